@@ -1,0 +1,5 @@
+"""Statistics for event-related potentials, from MNE objects to significant intervals."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
