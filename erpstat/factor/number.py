@@ -1,0 +1,119 @@
+"""The number of factors, by the variance inflation of the count of false positives."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import special
+
+from .._checks import check_count
+from .em import fit_factors, most_factors, unit_columns
+
+_LEVEL = 0.05
+_LEAST_DROP = 0.05
+_MOST_PAIRS = 10_000
+_PAIRS_AT_ONCE = 1000
+# The criterion settles long before the last uniqueness does.
+_EM_STEPS = 10
+
+
+class FactorChoice(NamedTuple):
+    """The number of factors and what it was chosen by.
+
+    Attributes
+    ----------
+    n_factors : int
+        The number chosen.
+    criterion : array, shape (n_tried,)
+        With 0, 1, 2, ... factors removed: the variance of the count of false positives that
+        the remaining correlations imply, over its variance for independent tests.
+    """
+
+    n_factors: int
+    criterion: np.ndarray
+
+
+def choose_n_factors(
+    residuals: np.ndarray, *, df: float | None = None, max_factors: int = 8, rng: Any = 0
+) -> FactorChoice:
+    """Choose the number of factors as Friguet, Kloareg and Causeur (2009) proposed.
+
+    The choice is the last factor that lowers the criterion by more than 5% of its range,
+    from a value that sampling error alone would not give.
+
+    Parameters
+    ----------
+    residuals : array, shape (n_rows, n_points)
+        Finite rows whose mean or model has been removed. Columns of zeros are ignored.
+    df : float | None
+        The residual degrees of freedom; by default the number of rows.
+    max_factors : int
+        The most factors to try. No more than half of `df` are tried.
+    rng : int | numpy.random.Generator | None
+        Seeds the sample of 10,000 pairs of points that is used where there are more.
+
+    Returns
+    -------
+    FactorChoice
+        `n_factors` and `criterion`.
+    """
+    check_count("max_factors", max_factors, minimum=0)
+    df = len(residuals) if df is None else df
+    unit = unit_columns(residuals[:, residuals.any(0)], df)[0]
+    n_points = unit.shape[1]
+    largest = min(max_factors, int(df) // 2, most_factors(df, n_points))
+    if largest == 0:
+        return FactorChoice(0, np.full(1, np.nan))
+    pairs = _pairs(n_points, np.random.default_rng(rng))
+    observed = _inner_products(unit, pairs)
+    shared = np.array(
+        [
+            _shared_rejection(_residual_correlations(unit, size, pairs, observed)).mean()
+            for size in range(largest + 1)
+        ]
+    )
+    chance = [_chance_limit(df - size, len(observed)) for size in range(largest)]
+    useful = (-np.diff(shared) > _LEAST_DROP * np.ptp(shared)) & (shared[:-1] > chance)
+    n_factors = int(np.flatnonzero(useful).max(initial=-1)) + 1
+    return FactorChoice(n_factors, 1 + (n_points - 1) * shared)
+
+
+def _pairs(n_points: int, rng: np.random.Generator) -> np.ndarray:
+    if n_points * (n_points - 1) // 2 <= _MOST_PAIRS:
+        return np.array(np.triu_indices(n_points, 1))
+    first = rng.integers(n_points, size=_MOST_PAIRS)
+    return np.array([first, (first + rng.integers(1, n_points, _MOST_PAIRS)) % n_points])
+
+
+def _inner_products(columns: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    chunks = np.array_split(pairs, pairs.shape[1] // _PAIRS_AT_ONCE + 1, axis=1)
+    return np.concatenate(
+        [np.einsum("nk,nk->k", columns.take(i, 1), columns.take(j, 1)) for i, j in chunks]
+    )
+
+
+def _residual_correlations(
+    unit: np.ndarray, n_factors: int, pairs: np.ndarray, observed: np.ndarray
+) -> np.ndarray:
+    model = fit_factors(unit, n_factors, df=len(unit), max_iter=_EM_STEPS)
+    left = observed / len(unit) - _inner_products(model.loadings, pairs)
+    return left / np.sqrt(model.uniquenesses[pairs].prod(0))
+
+
+def _shared_rejection(correlations: np.ndarray) -> np.ndarray:
+    """The correlation of two tests' rejections, from that of their normal statistics."""
+    # Owen's T is slow, and the curve is smooth in the angle, so it is tabled.
+    angles = np.linspace(0, np.pi / 2, 400)
+    ratio = np.tan(np.pi / 4 - angles / 2).clip(1e-12)
+    critical = special.ndtri(_LEVEL / 2)
+    both = 2 * _LEVEL - 4 * (
+        special.owens_t(critical, ratio) + special.owens_t(critical, 1 / ratio)
+    )
+    table = (both - _LEVEL**2) / (_LEVEL * (1 - _LEVEL))
+    return np.interp(np.abs(correlations), np.sin(angles), table)
+
+
+def _chance_limit(df: float, n_pairs: int) -> float:
+    """Three standard errors above the mean that independent points would give."""
+    quantiles = (np.arange(500) + 0.5) / 500
+    shared = _shared_rejection(np.sqrt(special.betaincinv(0.5, (df - 1) / 2, quantiles)))
+    return shared.mean() + 3 * shared.std() / np.sqrt(n_pairs)
