@@ -6,7 +6,7 @@ import numpy as np
 
 from .._checks import check_count, check_level
 
-# Beyond this many rows, a sketch of the row space is cheaper than the rows' Gram matrix.
+# Beyond this many rows, products with the data are cheaper than the rows' Gram matrix.
 _MOST_GRAM_ROWS = 64
 
 
@@ -69,7 +69,7 @@ def fit_factors(
     df : float | None
         The divisor of the sums of squares; by default the number of rows.
     max_iter : int
-        The most EM steps. With 0 the principal components are returned.
+        The most EM steps. With 0 the start is returned.
     tol : float
         An array is finished when no uniqueness moves by more than this share of itself.
         Its result does not depend on the other arrays of the stack.
@@ -129,21 +129,23 @@ def _check_size(n_factors: int, df: float, shape: tuple[int, ...]) -> None:
 
 
 def _principal_loadings(unit: np.ndarray, n_factors: int) -> np.ndarray:
+    """Nearly the leading principal components, by subspace iteration.
+
+    An eigendecomposition would cost more than the EM steps of a resample. Starting from the
+    longest rows needs no seed, and depends on the order of neither rows nor columns.
+    """
     if n_factors == 0:
         return unit[..., :0, :]
-    if unit.shape[-2] > _MOST_GRAM_ROWS:
-        unit = _sketch(unit, n_factors + 8)
-    vectors = np.linalg.eigh(unit @ unit.mT)[1]
-    return np.ascontiguousarray(vectors[..., : -n_factors - 1 : -1].mT) @ unit
-
-
-def _sketch(unit: np.ndarray, size: int) -> np.ndarray:
-    """A few rows with nearly the same leading components, by subspace iteration."""
-    # The seed is fixed: this is only where EM starts, and a fit must be repeatable.
-    rows = np.random.default_rng(0).standard_normal((size, unit.shape[-1])).astype(unit.dtype)
-    for _ in range(3):
-        rows = np.linalg.qr(unit @ rows.mT)[0].mT @ unit
-    return rows
+    longest = np.argsort(-np.vecdot(unit, unit), stable=True)[..., :n_factors, None]
+    basis = (longest == np.arange(unit.shape[-2])).mT.astype(unit.dtype)
+    if unit.shape[-2] <= _MOST_GRAM_ROWS:
+        power = np.linalg.matrix_power((unit @ unit.mT).astype(float), 4)
+        for _ in range(2):
+            basis = np.linalg.qr(power @ basis)[0]
+    else:
+        for _ in range(4):
+            basis = np.linalg.qr(unit @ (basis.mT @ unit).mT)[0]
+    return np.ascontiguousarray(basis.mT, unit.dtype) @ unit
 
 
 def _left_over(loadings: np.ndarray, floor: float) -> np.ndarray:
