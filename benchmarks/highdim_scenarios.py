@@ -1,0 +1,80 @@
+"""Regression problems with known weights, for the decoder benchmarks and tests."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage, signal, special
+
+from .common import recording
+
+
+class Scenario(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray  # shaped as the features are laid out
+    groups: np.ndarray | None = None
+
+
+def toeplitz(rng, n_samples, n_features, n_true, snr=3.0, rho=0.7):
+    """Correlations rho^|i - j|, and weights of 1 at random; `snr` is a ratio of amplitudes."""
+    innovations = rng.standard_normal((n_samples, n_features))
+    innovations[:, 1:] *= np.sqrt(1 - rho**2)
+    X = signal.lfilter([1], [1, -rho], innovations)
+    weights = np.zeros(n_features)
+    weights[rng.choice(n_features, n_true, replace=False)] = 1
+    return with_noise(rng, X, weights, snr)
+
+
+def factors(rng, n_samples, n_features, n_true, snr=3.0):
+    """Unordered heavy-tailed features, half of whose variance is five factors; mixed signs."""
+    shared = rng.standard_normal((n_samples, 5)) @ rng.standard_normal((5, n_features))
+    X = shared / np.sqrt(5) + rng.standard_t(5, shared.shape) * np.sqrt(3 / 5)
+    weights = np.zeros(n_features)
+    weights[rng.choice(n_features, n_true, replace=False)] = rng.choice([-1, 1], n_true)
+    return with_noise(rng, X, weights, snr)
+
+
+def grid(rng, n_samples=100, side=40, snr=3.0):
+    """Images smoothed by a Gaussian of one pixel, with weights of 1 on each 4 x 4 corner."""
+    images = ndimage.gaussian_filter(rng.standard_normal((n_samples, side, side)), (0, 1, 1))
+    edge = np.minimum(np.arange(side), np.arange(side)[::-1]) < 4
+    return with_noise(rng, images.reshape(n_samples, -1), np.outer(edge, edge) * 1.0, snr)
+
+
+def with_noise(rng, X, weights, snr):
+    noise = rng.standard_normal(len(X))
+    if snr == 0:
+        return Scenario(X, noise, 0 * weights)
+    prediction = X @ weights.ravel()
+    return Scenario(X, prediction + noise * prediction.std() / snr, weights)
+
+
+def logistic_labels(rng, prediction, slope):
+    """Two classes, whose log odds have standard deviation `slope`."""
+    chance = special.expit(slope * (prediction - prediction.mean()) / prediction.std())
+    return (rng.random(len(prediction)) < chance) * 1.0
+
+
+def erp_curves(rng, n_samples=400, slope=3.0):
+    """Gaussian curves at 250 Hz with the correlation of `impulsivity`; two windows count alike."""
+    curves = recording("impulsivity").get_data()[..., ::2]
+    curves = (curves - curves.mean(axis=0)).reshape(-1, curves.shape[-1])
+    X = rng.standard_normal((n_samples, len(curves))) @ (curves / np.linalg.norm(curves, axis=0))
+    times = 4 * np.arange(X.shape[1])
+    windows = [(times >= start) & (times <= stop) for start, stop in [(160, 200), (360, 440)]]
+    weights = sum(window / window.sum() for window in windows)
+    return Scenario(X, logistic_labels(rng, X @ weights, slope), weights * (slope > 0))
+
+
+def far_from(weights, delta, axes=(-1,)):
+    """The features that are more than `delta` steps along `axes` from every true weight."""
+    if delta == 0:
+        return weights == 0
+    cross = ndimage.generate_binary_structure(len(axes), 1)
+    return ~ndimage.binary_dilation(weights != 0, cross, iterations=delta, axes=axes)
+
+
+def share_of_regions(found, weights):
+    """The share of the connected regions of true weights in which something was found."""
+    regions, n_regions = ndimage.label(weights)
+    return len(set(regions[found & (regions > 0)])) / n_regions

@@ -1,0 +1,56 @@
+"""From a regression on features to one on the means of their clusters."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from .lasso import tuned_lasso
+from .problem import Problem, column_lengths
+
+_HARM = 1.02
+
+
+class Pilot(NamedTuple):
+    """A lasso on the features themselves, which tells what cluster means would leave out.
+
+    Where the weights vary within a cluster, its mean misses part of the signal. On smooth data
+    the means of other clusters, however far, stand in for that part, and with enough rows they
+    all become significant. So that part is estimated, and taken out of y.
+    """
+
+    columns: np.ndarray
+    coef: np.ndarray  # (n_rows, n_columns): each row's weights, fitted without that row
+
+    @classmethod
+    def fit(cls, problem: Problem) -> Self:
+        """Fit once for all clusterings. Leaving each row out keeps its own noise in y."""
+        coef = tuned_lasso(problem.X, problem.y, problem.df).coef
+        columns = np.flatnonzero(coef)
+        active, coef = problem.X[:, columns], coef[columns]
+        influence = active @ np.linalg.pinv(active.T @ active, 1e-10, hermitian=True)
+        # Rows that intercepts and confounds tie together leave as one.
+        leverage = np.einsum("ij,ij->i", influence, active) * len(active) / problem.df
+        errors = (problem.y - active @ coef) / np.maximum(1 - leverage, 0.1)
+        return cls(columns, coef - influence * errors[:, None])
+
+
+def compress(problem: Problem, labels: np.ndarray, pilot: Pilot) -> Problem:
+    """The problem on cluster means. `labels` run from zero without gaps.
+
+    Its `units` turn a cluster's weight into that of each of its features.
+    """
+    sizes = np.bincount(labels)
+    members = sparse.csr_array((1 / sizes[labels], (labels, np.arange(len(labels)))))
+    means = (members @ problem.X.T).T
+    lengths = column_lengths(means)
+    varying = lengths > 1e-8
+    X, units = means[:, varying] / lengths[varying], 1 / (lengths * sizes)[varying]
+    deviations = problem.X[:, pilot.columns] - means[:, labels[pilot.columns]]
+    missed = np.einsum("ij,ij->i", deviations, pilot.coef)
+    y = problem.y - (missed - missed.mean())
+    # With few rows the pilot can add more noise than it removes signal.
+    if tuned_lasso(X, y, problem.df).error > _HARM * tuned_lasso(X, problem.y, problem.df).error:
+        y = problem.y
+    return replace(problem, X=X, y=y, varying=varying, units=units)
