@@ -1,0 +1,1 @@
+"""Tests of a design's terms, one method a file."""

@@ -1,0 +1,5 @@
+"""Figures of results. Nothing here loads pyplot until a figure is asked for."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,13 +1,18 @@
 """What all figures share: colours, display units, literal text and the handling of axes."""
 
 from collections.abc import Sequence
-from typing import Any
+from textwrap import fill
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from mne.defaults import DEFAULTS
+
+from .._units import display_unit as display_unit
+
+if TYPE_CHECKING:
+    from ..results.result import Result
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
@@ -21,9 +26,14 @@ def literal(text: object) -> str:
     return str(text).replace("$", r"\$")
 
 
-def display_unit(ch_type: str) -> tuple[float, str]:
-    """The factor from SI units to those of a figure, and their symbol: (1e6, "µV") for EEG."""
-    return DEFAULTS["scalings"].get(ch_type, 1.0), DEFAULTS["units"].get(ch_type, "AU")
+def label(text: object, width: int = 32) -> str:
+    """Users' text, wrapped so that a long name cannot squeeze the panels."""
+    return literal(fill(str(text), width))
+
+
+def effect_name(result: "Result") -> str:
+    """The contrast in words, or the term where it has several."""
+    return result.effect.direction if result.df[0] == 1 else result.term
 
 
 def panels(

@@ -1,0 +1,2 @@
+from .design import Design as Design
+from .term import TermModel as TermModel

@@ -1,0 +1,220 @@
+"""The Design class, which ties recordings, a formula and the tested space together."""
+
+from collections.abc import Mapping, Sequence
+from html import escape
+from math import prod
+from typing import Any
+
+import mne
+import numpy as np
+import pandas as pd
+
+from .._checks import check_memory, check_option, listing
+from .first_level import Part
+from .formula import find_term, parse_formula
+from .layout import lay_out
+from .observations import label_recordings, tabulate
+from .recordings import gather_sources
+from .space import averaged_info, shared_space
+from .summary import summarize
+from .term import TermModel
+from .trials import Trials
+
+
+class Design:
+    """An ANOVA design on EEG: within, between or mixed, with factors and covariates.
+
+    A variable that is constant within every subject is between-subject, and any other is
+    within-subject. Each subject is reduced to the coefficients of the within-subject design,
+    so trials never count as subjects, and each term meets its own error stratum.
+
+    Parameters
+    ----------
+    data
+        An Epochs with metadata; a list of Epochs or Evoked; a mapping from subject to Epochs or
+        to a list of Evoked; or a DataFrame with one column of them. EpochsTFR and AverageTFR
+        work alike. A function of no arguments can stand for the object or list that it returns,
+        and is then called whenever the samples are needed. Event names and comments give the
+        variable ``condition``, unless the metadata have that column.
+    formula
+        The right-hand side alone, such as ``"group * condition"``; ``"1"`` tests against zero.
+        ``C(x)`` makes a factor and ``I(x)`` a slope. The variable ``channel`` makes the channels
+        or regions a within-subject factor.
+    subject
+        The column of subjects. By default, the keys of a mapping, a column named subject or
+        participant, or else each Epochs of a list. ``False`` declares the rows independent.
+    reference
+        ``{factor: level}``: contrasts are the other levels minus this one. By default the first
+        in sorted order.
+    picks
+        Channels, as in MNE. By default the data channels. Only those good in everyone are used.
+    regions
+        ``{name: channels}``: test these averages instead of single channels.
+    tmin, tmax
+        The times to test, in seconds, both ends included.
+    metadata
+        An outside table: one row per subject, or per trial before or after rejection.
+    on
+        The column or columns to join `metadata` by, besides the subject.
+    tags
+        Factor names for the parts of event names: ``("modality", "side")`` for ``"Aud/L"``.
+    bads
+        ``"drop"`` leaves out channels that are bad in anyone; ``"interpolate"`` repairs them.
+    missing
+        ``"raise"``, or ``"drop"`` to leave out rows that lack a predictor, with their EEG.
+    incomplete
+        ``"raise"``, or ``"drop"`` to leave out subjects who lack a cell.
+
+    Attributes
+    ----------
+    terms : list of str
+        The terms that can be tested.
+    table : DataFrame
+        One row for each epoch or average that is used.
+    subject : str | None
+        The column of `table` that holds the subjects.
+    trials : iterable
+        Reads the samples again, as (rows of `table`, samples) a subject at a time.
+    info, ch_names, times, freqs
+        The axes of every result.
+    notes : list of str
+        What was assumed, changed or left out.
+    """
+
+    def __init__(
+        self,
+        data: Any,
+        formula: str,
+        *,
+        subject: str | bool | None = None,
+        reference: Mapping[str, Any] | None = None,
+        picks: Any = None,
+        regions: Mapping[str, Sequence[str]] | None = None,
+        tmin: float | None = None,
+        tmax: float | None = None,
+        metadata: pd.DataFrame | None = None,
+        on: str | Sequence[str] | None = None,
+        tags: Sequence[str] | None = None,
+        bads: str = "drop",
+        missing: str = "raise",
+        incomplete: str = "raise",
+    ) -> None:
+        check_option("bads", bads, ("drop", "interpolate"))
+        check_option("missing", missing, ("raise", "drop"))
+        check_option("incomplete", incomplete, ("raise", "drop"))
+        for name, value in (("reference", reference), ("regions", regions)):
+            if not isinstance(value, Mapping | None):
+                raise TypeError(f"{name} must be a dict; got {value!r}.")
+        terms = parse_formula(formula)
+        self.formula = formula
+        self.notes: list[str] = []
+
+        tags = [tags] if isinstance(tags, str) else tags
+        sources = gather_sources(data, subject if isinstance(subject, str) else "subject", tags)
+        recordings = [recording for source in sources for recording in source.recordings]
+        table, self.subject = tabulate(sources, subject, metadata, on, self.notes)
+        if self.subject is not None:
+            label_recordings(recordings, table[self.subject])
+        if pending := [each.label for each in recordings if each.has_pending_projector]:
+            self.notes.append(
+                f"A pending projector was applied to {listing(dict.fromkeys(pending))}."
+            )
+
+        interpolate = bads == "interpolate"
+        self.space = shared_space(recordings, picks, regions, (tmin, tmax), interpolate, self.notes)
+        self.layout = lay_out(
+            table,
+            terms,
+            self.subject,
+            self.space.info["ch_names"],
+            reference=reference or {},
+            drop_missing=missing == "drop",
+            drop_incomplete=incomplete == "drop",
+            notes=self.notes,
+        )
+        self.table = table.iloc[self.layout.rows].reset_index(drop=True)
+        self.counts = np.concatenate([each.counts for each in recordings])[self.layout.rows]
+        self.trials = Trials(sources, self.space, self.layout, interpolate)
+        self.times, self.freqs = self.space.times, self.space.freqs
+        self.info = self._tested_info()
+        self.ch_types: list[str] = self.info.get_channel_types()
+        self.coefficients = self._reduce()
+        self.amplitudes = self._amplitudes()
+        self.settings = {
+            "formula": formula,
+            "subject": self.subject or False,
+            "reference": {v.name: v.levels[0] for v in self.layout.variables if v.is_factor},
+            "picks": self.space.picked,
+            "regions": self.space.regions,
+            "tmin": float(self.times[0]),
+            "tmax": float(self.times[-1]),
+            "tags": list(tags) if tags else None,
+            "bads": bads,
+            "missing": missing,
+            "incomplete": incomplete,
+        }
+        self.summary = summarize(formula, self.layout, self.space, self.counts, self.notes)
+
+    @property
+    def terms(self) -> list[str]:
+        return list(self.layout.terms)
+
+    @property
+    def ch_names(self) -> list[str]:
+        return list(self.info["ch_names"])
+
+    def model(self, term: str | None = None) -> TermModel:
+        """The reduced model of a term, which may be left out where there is only one."""
+        return TermModel(self, find_term(term, self.terms))
+
+    def across_channels(self, scores: np.ndarray, contrasts: bool) -> np.ndarray:
+        """Where channel is a factor, its contrasts or mean of (rows, scores, channels, ...)."""
+        if (channel := self.layout.channel) is None:
+            return scores
+        if not contrasts:
+            return scores.mean(axis=2, keepdims=True)
+        by_level = scores[:, :, [self.space.info["ch_names"].index(n) for n in channel.levels]]
+        differences = by_level[:, :, 1:] - by_level[:, :, :1]
+        return differences.reshape(len(scores), -1, 1, *scores.shape[3:])
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(self.summary)}</pre>"
+
+    def _tested_info(self) -> mne.Info:
+        if self.layout.channel is None:
+            return self.space.info
+        names = self.space.info["ch_names"]
+        label = ", ".join(names) if len(names) <= 4 else f"{len(names)} channels"
+        return averaged_info(self.space.info, {label: names})
+
+    def _reduce(self) -> dict[Part, np.ndarray]:
+        """Each stratum's first-level coefficients, as (units, coefficients, *points)."""
+        layout = self.layout
+        weights = layout.first_level.weights()
+        shape = (layout.n_units, weights.shape[1], *self.space.shape)
+        # A test holds about three more arrays of one stratum.
+        n_bytes = 8 * prod(shape) * (1 + 3 / shape[1])
+        check_memory(n_bytes, "This design", "Use picks, regions, tmin and tmax, or decimate.")
+        stacked = np.zeros(shape)
+        for rows, samples in self.trials:
+            if layout.subjects is None:
+                stacked[rows, 0] = samples
+            else:
+                stacked[layout.units[rows[0]]] += np.tensordot(weights[rows].T, samples, 1)
+        coefficients = {part: stacked[:, span] for part, span in layout.first_level.spans.items()}
+        if layout.channel is not None:
+            for part, own in list(coefficients.items()):
+                coefficients[part] = self.across_channels(own, contrasts=False)
+                coefficients[(*part, layout.channel)] = self.across_channels(own, contrasts=True)
+        return coefficients
+
+    def _amplitudes(self) -> np.ndarray:
+        """For each channel, the largest mean among those of its type: the scale of rounding."""
+        means = self.coefficients[()]
+        axes = (0, 1, *range(3, means.ndim))
+        peaks = np.maximum(means.max(axis=axes), -means.min(axis=axes))
+        types = np.array(self.ch_types)
+        return np.array([peaks[types == kind].max() for kind in types])

@@ -1,0 +1,165 @@
+"""Reading a formula. Only columns, arithmetic and a fixed list of transforms are evaluated."""
+
+import ast
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from formulaic import Formula, SimpleFormula
+from formulaic.errors import FormulaicError
+
+from .._checks import suggestion
+
+MAX_LENGTH = 1000
+MAX_OPERATORS = 9  # ten crossed variables already make 1023 terms
+EXAMPLE = 'Write the right-hand side alone, such as "group * condition", or "1" to test the mean.'
+TRANSFORMS: dict[str, Callable[[Any], Any]] = {
+    "C": lambda x: x,
+    "I": lambda x: x,
+    "abs": np.abs,
+    "center": lambda x: x - x.mean(),
+    "exp": np.exp,
+    "log": np.log,
+    "log10": np.log10,
+    "log2": np.log2,
+    "scale": lambda x: (x - x.mean()) / x.std(),
+    "sqrt": np.sqrt,
+}
+OPERATORS: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+}
+
+
+@dataclass(frozen=True)
+class Predictor:
+    """One name in a formula: a column, or a transform of columns."""
+
+    name: str
+    is_column: bool
+
+    @property
+    def declared(self) -> str | None:
+        """What the formula says it is: "factor", "covariate" or, for a bare column, None."""
+        if self.is_column:
+            return None
+        return "factor" if self.name.startswith("C(") else "covariate"
+
+    def evaluate(self, table: pd.DataFrame) -> pd.Series:
+        if self.is_column:
+            return _column(self.name, table)
+        quoted = re.sub(r"`([^`]*)`", lambda match: repr(match[1]), self.name)
+        try:
+            with np.errstate(all="ignore"):
+                values = self._evaluate(ast.parse(quoted, mode="eval").body, table)
+        except TypeError:
+            raise ValueError(f"{self.name} needs numbers, but its column holds text.") from None
+        if not isinstance(values, pd.Series):
+            raise ValueError(f"{self.name} names no column. {EXAMPLE}")
+        return values
+
+    def _evaluate(self, node: ast.expr, table: pd.DataFrame) -> Any:
+        match node:
+            case ast.Name(id=name) | ast.Constant(value=str() as name):
+                return _column(name, table)
+            case ast.Constant(value=int() | float() as number):
+                return float(number)
+            case ast.UnaryOp(op=ast.USub(), operand=operand):
+                return -self._evaluate(operand, table)
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in OPERATORS:
+                operands = self._evaluate(left, table), self._evaluate(right, table)
+                return OPERATORS[type(op)](*operands)
+            case ast.Call(func=ast.Name(id=name), args=[inner], keywords=[]) if name in TRANSFORMS:
+                return TRANSFORMS[name](self._evaluate(inner, table))
+        raise ValueError(
+            f"{self.name} is not allowed in a formula. It may hold columns, arithmetic and "
+            f"these transforms of one argument: {', '.join(TRANSFORMS)}."
+        )
+
+
+def _column(name: str, table: pd.DataFrame) -> pd.Series:
+    if name not in table:
+        raise ValueError(
+            f"The formula names {name!r}, which is no column. {suggestion(name, table)}"
+        )
+    return table[name]
+
+
+def parse_formula(formula: str) -> list[tuple[Predictor, ...]]:
+    """The formula's terms, main effects first. The intercept is implied and not listed."""
+    _check_text(formula)
+    try:
+        parsed = Formula(formula)
+    except (FormulaicError, SyntaxError) as error:
+        cause = str(error).splitlines()[0]
+        raise ValueError(f"Cannot read the formula {formula!r}: {cause} {EXAMPLE}") from None
+    if not isinstance(parsed, SimpleFormula):
+        raise ValueError(f"The formula {formula!r} has a left side; that is the EEG. {EXAMPLE}")
+    if "1" not in map(str, parsed):
+        raise ValueError(f"The formula {formula!r} removes the intercept, which every test needs.")
+    terms = [
+        tuple(Predictor(part.expr, part.eval_method.value == "lookup") for part in term.factors)
+        for term in parsed
+        if str(term) != "1"
+    ]
+    _check_margins(terms)
+    return terms
+
+
+def _check_text(formula: str) -> None:
+    if not isinstance(formula, str) or not formula.strip():
+        raise ValueError(f"formula must be text; got {formula!r}. {EXAMPLE}")
+    if len(formula) > MAX_LENGTH:
+        raise ValueError(f"A formula may have {MAX_LENGTH} characters; this has {len(formula)}.")
+    bare = re.sub(r"`[^`]*`", "", formula)
+    if re.search(r"\||\bError\s*\(", bare):
+        raise ValueError(
+            f"Leave the random part out of {formula!r}: erpstat finds the error strata itself. "
+            'The form is Design(data, "group * condition", subject="subject").'
+        )
+    # formulaic expands a crossing before anything can be counted.
+    crossings = max(len(re.findall(r"[*:/]", term)) for term in re.split(r"\+(?![^(]*\))", bare))
+    if crossings > MAX_OPERATORS or re.search(r"\)\s*(\*\*|\^)\s*([6-9]|\d\d)", bare):
+        raise ValueError(
+            f"The formula {formula!r} has too many terms: cross at most {MAX_OPERATORS + 1} "
+            "variables, and raise a sum to a power of at most 5."
+        )
+
+
+def _check_margins(terms: list[tuple[Predictor, ...]]) -> None:
+    """Type III tests mean something only where each interaction has its lower-order terms."""
+    present = {frozenset(term) for term in terms} | {frozenset()}
+    for term in terms:
+        for margin in combinations(term, len(term) - 1):
+            if frozenset(margin) not in present:
+                names = [predictor.name for predictor in term]
+                raise ValueError(
+                    f"The formula has {':'.join(names)} without "
+                    f"{':'.join(p.name for p in margin)}. Write {' * '.join(names)}."
+                )
+
+
+def term_key(term: str) -> frozenset[str]:
+    """What identifies a term, whatever its order, spacing, quoting, or use of C() and I()."""
+    names = re.sub(r"[\s`]", "", term).split(":")
+    return frozenset(re.sub(r"^[CI]\((.*)\)$", r"\1", name) for name in names)
+
+
+def find_term(term: str | None, known: list[str]) -> str:
+    """The design's own name for a term."""
+    if term is None and len(known) == 1:
+        return known[0]
+    if term is None:
+        raise ValueError(f"This design has several terms; name one of {known}.")
+    exact = [name for name in known if set(name.split(":")) == set(str(term).split(":"))]
+    alike = [name for name in known if term_key(name) == term_key(str(term))]
+    if not (exact or len(alike) == 1):
+        raise ValueError(f"The design has no term {term!r}. {suggestion(term, known)}")
+    return (exact or alike)[0]

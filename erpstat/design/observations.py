@@ -1,0 +1,99 @@
+"""One table with a row per epoch or average, and the subject that each row belongs to."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._checks import listing, suggestion
+from .joining import join_table, subject_columns
+from .recordings import Recording, Source
+
+
+def tabulate(
+    sources: Sequence[Source],
+    subject: str | bool | None,
+    metadata: pd.DataFrame | None,
+    on: str | Sequence[str] | None,
+    notes: list[str],
+) -> tuple[pd.DataFrame, str | None]:
+    """The table, and the name of its subject column: None where the rows are independent."""
+    recordings = [recording for source in sources for recording in source.recordings]
+    table = pd.concat([recording.rows for recording in recordings], ignore_index=True)
+    if metadata is not None:
+        own = subject if isinstance(subject, str) else next(iter(subject_columns(table)), None)
+        table, how = join_table(table, recordings, metadata, own, on)
+        notes.append(f"The outside table was joined {how}.")
+    if "condition" not in table:
+        table["condition"] = [name or None for each in recordings for name in each.names]
+    if subject is False:
+        return table, None
+    if subject is None:
+        return _find_subjects(table, sources, notes)
+    if subject not in table:
+        raise ValueError(f"subject={subject!r} is no column. {suggestion(subject, table)}")
+    if table[subject].nunique() < 2:
+        raise ValueError(
+            f"The column {subject!r} holds one subject. Pass subject=False to test that "
+            "person's trials."
+        )
+    return table, str(subject)
+
+
+def _find_subjects(
+    table: pd.DataFrame, sources: Sequence[Source], notes: list[str]
+) -> tuple[pd.DataFrame, str | None]:
+    named = subject_columns(table)
+    several = [name for name in named if table[name].nunique() > 1]
+    if len({tuple(pd.factorize(table[name])[0]) for name in several}) > 1:
+        raise ValueError(f"Both {' and '.join(several)} could be subjects; choose with subject=.")
+    if several:
+        notes.append(f"Subjects were taken from the column {several[0]!r}.")
+        return table, several[0]
+    sizes = [sum(len(recording.rows) for recording in source.recordings) for source in sources]
+    if not named and len(sizes) > 1 and max(sizes) > 1:
+        # Pooling the trials of several recordings would count them as subjects.
+        notes.append("Each item of the list was taken as one subject.")
+        return table.assign(subject=np.repeat(np.arange(len(sizes)), sizes)), "subject"
+    return table, None
+
+
+def number_subjects(subjects: pd.Series) -> tuple[np.ndarray, list[str]]:
+    """Each row's subject as a number, in an order that does not depend on that of the rows."""
+    if subjects.isna().any():
+        raise ValueError(
+            f"{subjects.name} is missing in rows {listing(subjects.index[subjects.isna()])}."
+        )
+    codes, names = pd.factorize(subjects.astype(str))
+    order = sorted(range(len(names)), key=lambda code: _natural(names[code]))
+    return np.argsort(order)[codes], [names[code] for code in order]
+
+
+def _natural(name: str) -> tuple[list[Any], str]:
+    parts = re.split(r"(\d+)", name)
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def complete_rows(values: pd.DataFrame, drop: bool, notes: list[str]) -> np.ndarray:
+    """Which rows have a value for every predictor."""
+    missing = values.isna() | values.isin([np.inf, -np.inf])
+    incomplete = missing.any(axis=1).to_numpy()
+    if incomplete.any():
+        names = " or ".join(values.columns[missing.any()])
+        what = f"{names} is missing or not finite in rows {listing(values.index[incomplete])}"
+        if not drop or incomplete.all():
+            raise ValueError(f'{what}. Fill them in, or pass missing="drop" to leave them out.')
+        notes.append(f"{what}; these {incomplete.sum()} rows were left out with their EEG.")
+    return ~incomplete
+
+
+def label_recordings(recordings: Sequence[Recording], subjects: pd.Series) -> None:
+    """Let errors name a recording by its subject, where it has just one."""
+    start = 0
+    for recording in recordings:
+        own = set(subjects.iloc[start : start + len(recording.rows)])
+        start += len(recording.rows)
+        if len(own) == 1:
+            recording.label = f"subject {own.pop()}"

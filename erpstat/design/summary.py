@@ -1,0 +1,87 @@
+"""A design in words."""
+
+from collections.abc import Iterator
+from math import prod
+
+import numpy as np
+
+from .._checks import listing
+from .first_level import cell_codes, cell_names, part_name
+from .layout import Layout
+from .space import Space
+
+MOST_CELLS = 24
+
+
+def summarize(
+    formula: str, layout: Layout, space: Space, counts: np.ndarray, notes: list[str]
+) -> str:
+    units = f"{len(layout.rows)} independent rows"
+    if layout.subjects is not None:
+        units = f"{layout.n_units} subjects, {len(layout.rows)} rows"
+    names = space.info["ch_names"]
+    axes = [
+        f"{_plural(len(names), 'region' if space.regions else 'channel')} ({listing(names, 4)})"
+    ]
+    if space.freqs is not None:
+        axes.append(
+            f"{len(space.freqs)} frequencies ({space.freqs[0]:g} to {space.freqs[-1]:g} Hz)"
+        )
+    first, last = space.times[[0, -1]] * 1e3
+    axes.append(f"{_plural(len(space.times), 'sample')} ({first:.0f} to {last:.0f} ms)")
+    lines = [f"Design: {formula}", f"  {units}", f"  {', '.join(axes)}"]
+    sections = {
+        "Variables": _variables(layout),
+        "Cells": _cells(layout, counts),
+        "Error strata": _strata(layout),
+        "Notes": iter(notes),
+    }
+    for title, entries in sections.items():
+        if body := [f"  {entry}" for entry in entries]:
+            lines += [title, *body]
+    return "\n".join(lines)
+
+
+def _plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _variables(layout: Layout) -> Iterator[str]:
+    for variable in layout.variables:
+        scope = "within subjects" if variable.within else "between subjects"
+        if layout.subjects is None:
+            scope = scope.replace("subjects", "rows")
+        if variable.is_factor:
+            levels = listing([f"{variable.levels[0]} (reference)", *variable.levels[1:]])
+            yield f"{variable.name}: factor {scope}; {levels}"
+        else:
+            yield f"{variable.name}: covariate {scope}, centred"
+
+
+def _cells(layout: Layout, counts: np.ndarray) -> Iterator[str]:
+    variables = [variable for variable in layout.variables if variable is not layout.channel]
+    cells = cell_codes(variables, len(counts))
+    example_rows = np.unique(cells, return_index=True)[1]
+    for cell, name in enumerate(cell_names(variables, example_rows[:MOST_CELLS])):
+        own = cells == cell
+        per_unit = np.bincount(layout.units[own], counts[own])
+        per_unit = per_unit[per_unit > 0].astype(int)
+        if layout.subjects is None:
+            yield f"{name or 'all'}: {_plural(own.sum(), 'row')}"
+        else:
+            fewest = f"{per_unit.min()} to " if per_unit.min() < per_unit.max() else ""
+            each = f"{fewest}{_plural(per_unit.max(), 'trial')} each"
+            yield f"{name or 'all'}: {_plural(len(per_unit), 'subject')}, {each}"
+    if len(example_rows) > MOST_CELLS:
+        yield f"and {len(example_rows) - MOST_CELLS} more"
+
+
+def _strata(layout: Layout) -> Iterator[str]:
+    unit = "row" if layout.subjects is None else "subject"
+    for within, stratum in layout.strata.items():
+        if terms := [
+            name for name, term in layout.terms.items() if layout.split(term)[1] == within
+        ]:
+            df = stratum.error_df * prod(variable.coding.shape[1] for variable in within)
+            name = f"{unit}:{part_name(within)}" if within else unit
+            yield f"{name} ({df} df): {', '.join(terms)}"

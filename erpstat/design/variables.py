@@ -1,0 +1,129 @@
+"""Factors and covariates, coded so that a coefficient is a contrast in the data's units."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._checks import listing, suggestion
+from .formula import Predictor, term_key
+
+MOST_CODES = 10  # more distinct whole numbers than this are a measurement, not condition codes
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """A predictor with its coding.
+
+    `levels` are a factor's levels with the reference first, or two typical values of a
+    covariate. `level_coding` has a row for each, and `coding` a row for each observation.
+    """
+
+    name: str
+    within: bool
+    levels: tuple[str, ...]
+    level_coding: np.ndarray
+    coding: np.ndarray
+    codes: np.ndarray | None = None  # each observation's level; None for a covariate
+
+    @property
+    def is_factor(self) -> bool:
+        return self.codes is not None
+
+    @property
+    def contrasts(self) -> list[str]:
+        """Each coefficient in words."""
+        if not self.is_factor:
+            return [f"slope of {self.name}"]
+        return [f"{level} - {self.levels[0]}" for level in self.levels[1:]]
+
+    @property
+    def orthonormalizer(self) -> np.ndarray:
+        """Turns the coefficients into orthonormal contrasts of cell means, up to a scale."""
+        return np.linalg.cholesky(self.level_coding.T @ self.level_coding).T
+
+
+def factor(name: str, levels: Sequence[Any], codes: np.ndarray, within: bool) -> Variable:
+    # Centred indicators span what sum coding spans, and estimate level minus reference.
+    level_coding = np.eye(len(levels))[:, 1:] - 1 / len(levels)
+    labels = tuple(f"{level:g}" if isinstance(level, float) else str(level) for level in levels)
+    return Variable(name, within, labels, level_coding, level_coding[codes], codes)
+
+
+def covariate(name: str, values: np.ndarray, units: np.ndarray, within: bool) -> Variable:
+    weights = 1 / np.bincount(units)[units]
+    centred = values - np.average(values, weights=weights)
+    spread = np.sqrt(np.average(centred**2, weights=weights))
+    levels = (f"{name} -1 SD", f"{name} +1 SD")
+    return Variable(name, within, levels, np.array([[-spread], [spread]]), centred[:, None])
+
+
+def make_variable(
+    predictor: Predictor, values: pd.Series, units: np.ndarray, reference: Mapping[str, Any]
+) -> Variable:
+    """Decide what a predictor is from its values and from how they vary within units."""
+    name = predictor.name
+    codes, found = pd.factorize(values.to_numpy(dtype=object))
+    if len(found) < 2:
+        raise ValueError(f"The term {name} cannot be estimated: its only value is {found[0]!r}.")
+    first_rows = np.unique(units, return_index=True)[1]
+    within = bool((codes != codes[first_rows][units]).any())
+    if not _is_factor(predictor, values, found, len(values) if within else len(first_rows)):
+        return covariate(name, values.to_numpy(float), units, within)
+    levels = sorted(found, key=lambda level: (isinstance(level, str), level))
+    for key, level in reference.items():
+        if term_key(key) == term_key(name):
+            levels.insert(0, levels.pop(_find_level(name, level, levels)))
+    return factor(name, levels, pd.Index(levels, dtype=object).get_indexer(found)[codes], within)
+
+
+def _is_factor(predictor: Predictor, values: pd.Series, found: np.ndarray, n_values: int) -> bool:
+    numeric = pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float")
+    if predictor.declared == "covariate":
+        if pd.api.types.infer_dtype(found) == "string":
+            raise ValueError(f"{predictor.name} needs numbers; its values are {listing(found)}.")
+        return False
+    if predictor.declared == "factor" or not numeric or len(found) == 2:
+        return True
+    if len(found) <= min(MOST_CODES, n_values / 2) and all(value % 1 == 0 for value in found):
+        raise ValueError(
+            f"{predictor.name} holds the whole numbers {listing(sorted(found))}, which could be "
+            f"codes or amounts. Write C({predictor.name}) for a factor or I({predictor.name}) "
+            "for a slope."
+        )
+    return False
+
+
+def _find_level(name: str, wanted: Any, levels: list[Any]) -> int:
+    for position, level in enumerate(levels):
+        if level == wanted or str(level) == str(wanted):
+            return position
+    raise ValueError(f"reference: {wanted!r} is no level of {name}. {suggestion(wanted, levels)}")
+
+
+def crossed_columns(codings: Sequence[np.ndarray], n_rows: int) -> np.ndarray:
+    """A term's columns: the row-wise products of its variables' columns."""
+    return reduce(
+        lambda left, right: (left[:, :, None] * right[:, None, :]).reshape(n_rows, -1),
+        codings,
+        np.ones((n_rows, 1)),
+    )
+
+
+def kronecker(matrices: Sequence[np.ndarray]) -> np.ndarray:
+    return reduce(np.kron, matrices) if matrices else np.ones((1, 1))
+
+
+def has_full_rank(columns: np.ndarray) -> bool:
+    """Whether the columns are independent, whatever the units of their covariates."""
+    lengths = np.linalg.norm(columns, axis=0)
+    return bool(lengths.all() and np.linalg.matrix_rank(columns / lengths, 1e-8) == len(lengths))
+
+
+def solver(columns: np.ndarray) -> np.ndarray:
+    """The matrix that gives least-squares coefficients, whatever the units of the columns."""
+    lengths = np.linalg.norm(columns, axis=0)
+    return np.linalg.pinv(columns / lengths) / lengths[:, None]

@@ -1,0 +1,108 @@
+"""The cluster-depth test of Frossard and Renaud."""
+
+from functools import partial
+
+import numpy as np
+
+from .._checks import check_memory
+from ..design.design import Design
+from ..resampling.clusters import depth_maxima
+from ..resampling.counting import count_pointwise
+from ..resampling.engine import NullDistribution, Tally
+from ..resampling.model import ReducedModel
+from ..results import guarantees
+from ..results.result import Result
+from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .clustering import ClusterRule, cluster_table, smallest_in_clusters, threshold_in_words
+
+
+@shares_keywords
+def cluster_depth(
+    design: Design,
+    term: str | None = None,
+    *,
+    threshold: float | None = None,
+    alpha: float = 0.05,
+    n_permutations: int = 1000,
+    tail: int = 0,
+    resampling: str = "auto",
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    verbose: Verbose = None,
+) -> Result:
+    """Test each point by its depth in a run past the threshold. Controls the pointwise FWER.
+
+    A point must stand out both counted from its run's head and counted from its tail, against
+    the largest resampled statistic at that depth in any channel. `clusters` lists the runs.
+
+    Parameters
+    ----------
+    design, term
+        The design, and the term if it has several.
+    threshold
+        The t or F that a point must pass to be in a cluster. By default that of p = 0.05.
+    """
+    model = model_of(design, term)
+    analysis = Analysis(model, alpha, n_permutations, tail, resampling, rng, n_jobs, verbose)
+    rule = ClusterRule.of(analysis, analysis.threshold(threshold))
+    check_memory(40 * n_permutations * rule.n_times, "cluster_depth", "Lower n_permutations.")
+    found = analysis.resample(partial(_tally, rule=rule), analysis.null())
+    maxima = found.extremes.reshape(-1, 2, rule.n_times)
+    runs = rule.runs(model.correlation)
+    corrected = np.ones(model.tested.size)
+    heads, tails = _DepthTest(found, maxima[:, 0]), _DepthTest(found, maxima[:, 1])
+    for start, stop in runs:
+        bars = rule.bars[start:stop]
+        corrected[start:stop] = np.maximum(heads.pvalues(bars), tails.pvalues(bars[::-1])[::-1])
+    labels, _ = rule.clusters(model.correlation, model.df)
+    procedure = (
+        f"Each point in a run of {threshold_in_words(analysis, rule.threshold)} was tested by its "
+        "depth from both ends of the run (the cluster depth test of Frossard and Renaud)."
+    )
+    return analysis.result(
+        "cluster_depth",
+        guarantees.POINTWISE_FWER,
+        procedure,
+        {"threshold": threshold},
+        found.pvalues(found.counts),
+        corrected,
+        clusters=cluster_table(analysis, labels, smallest_in_clusters(labels, corrected)),
+        segments=labels.reshape(model.shape),
+    )
+
+
+def _tally(model: ReducedModel, rule: ClusterRule) -> Tally:
+    batch = model.correlations()
+    maxima = depth_maxima(batch, rule.n_times, np.float32(rule.threshold), rule.tail)
+    return Tally(count_pointwise(batch, rule.bars, rule.tail), maxima)
+
+
+class _DepthTest:
+    """Troendle's step-down over depths, on ranks, since each depth has a distribution of its own.
+
+    A rank is the number of other arrangements that reach a value. The observed arrangement is
+    ranked among the resamples and they against it, so that all are treated alike.
+    """
+
+    def __init__(self, null: NullDistribution, maxima: np.ndarray) -> None:
+        self.null = null
+        self.maxima = np.ascontiguousarray(maxima.T)
+        self.ordered = np.sort(self.maxima, axis=1)
+        self.ranks = np.full(self.maxima.shape, len(maxima), np.int32)
+        for depth in range(np.count_nonzero(self.maxima.any(axis=1))):
+            self.ranks[depth] -= self.ordered[depth].searchsorted(self.maxima[depth]) + 1
+        self.best_beyond = np.minimum.accumulate(self.ranks[::-1], axis=0)[::-1]
+
+    def pvalues(self, bars: np.ndarray) -> np.ndarray:
+        """For the points of one observed run, from its end inwards."""
+        length = len(bars)
+        reached = self.maxima[:length] >= bars[:, None]
+        observed = reached.sum(axis=1)
+        order = np.argsort(-observed, kind="stable")  # the weakest first
+        ranks = (self.ranks[:length] + ~reached * self.null.n_observed)[order]
+        if length < len(self.ranks):
+            ranks[0] = np.minimum(ranks[0], self.best_beyond[length])
+        counts = (np.minimum.accumulate(ranks, axis=0) <= observed[order, None]).sum(axis=1)
+        pvalues = np.empty(length)
+        pvalues[order] = self.null.pvalues(np.maximum.accumulate(counts[::-1])[::-1])
+        return pvalues

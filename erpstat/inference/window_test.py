@@ -1,0 +1,141 @@
+"""The ANOVA of mean amplitudes in time windows."""
+
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .._checks import check_count, check_option
+from ..design.design import Design
+from ..design.estimates import contrast_estimates, contrast_names
+from ..design.space import time_windows
+from ..results import guarantees
+from ..results.result import Result
+from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .corrections import CORRECTIONS
+from .max_statistic import maximum_tests
+from .pointwise import corrected_tests
+
+
+@shares_keywords
+def window_test(
+    design: Design,
+    term: str | None = None,
+    *,
+    windows: Any = None,
+    n_bins: int = 10,
+    correction: str = "max",
+    null: str = "resampled",
+    assume_sphericity: bool = False,
+    alpha: float = 0.05,
+    n_permutations: int = 1000,
+    tail: int = 0,
+    resampling: str = "auto",
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    verbose: Verbose = None,
+) -> Result:
+    """Test the mean amplitude of each channel in each window.
+
+    Each sample of the result carries its window's statistic and p-values, and the `windows` table
+    has a row for each test. Choose windows before you see the effect.
+
+    Parameters
+    ----------
+    design, term
+        The design, and the term if it has several.
+    windows
+        (start, end) pairs in seconds, both ends included. They may share an end, but no more.
+    n_bins
+        Without `windows`, the number of equal bins that the epoch is cut into.
+    correction
+        Across windows and channels: "max" for the step-down maximum statistic, or one of
+        `pointwise`'s.
+    null, assume_sphericity
+        As in `pointwise`. "parametric" needs a `correction` other than "max".
+    """
+    check_option("correction", correction, ("max", *CORRECTIONS))
+    check_option(
+        "null", null, ("resampled",) if correction == "max" else ("resampled", "parametric")
+    )
+    samples = model_of(design, term)
+    spans = _spans(design.times, windows, n_bins)
+    owners = np.full(len(design.times), -1)
+    averages = np.zeros((len(design.times), len(spans)))
+    for index, span in enumerate(spans):
+        owners[span], averages[span, index] = index, 1 / (span.stop - span.start)
+    model = replace(samples, time_map=averages)
+    analysis = Analysis(model, alpha, n_permutations, tail, resampling, rng, n_jobs, verbose)
+    if correction == "max":
+        points, *found = maximum_tests(analysis, step_down=True)
+        name, guarantee = "the step-down maximum statistic", guarantees.POINTWISE_FWER
+    else:
+        points, *found = corrected_tests(analysis, correction, null, assume_sphericity)
+        _, name, guarantee = CORRECTIONS[correction]
+    tests = np.ones((2, model.tested.size))
+    tests[:, points] = found
+    table = _table(analysis, spans, *tests)
+
+    rows = np.arange(model.tested.size).reshape(model.shape)
+    segments = np.where(owners >= 0, rows[..., owners], -1)
+    inside = np.flatnonzero(segments >= 0)
+    statistic = np.append(analysis.statistic, 0)[segments.ravel()]
+    limits = [[float(design.times[span][end]) for end in (0, -1)] for span in spans]
+    analysis.model = samples  # the effect is shown sample by sample
+    return analysis.result(
+        "window_test",
+        guarantees.WINDOW_FWER if guarantee == guarantees.POINTWISE_FWER else guarantee,
+        f"Mean amplitudes in {len(spans)} time windows were tested, and the {null} p-values were "
+        f"corrected across windows and channels by {name}.",
+        {
+            "windows": limits,
+            "correction": correction,
+            "null": null,
+            "assume_sphericity": assume_sphericity,
+        },
+        *tests[:, segments.ravel()[inside]],
+        points=inside,
+        statistic=("t" if model.df[0] == 1 else "F", statistic),
+        windows=table,
+        segments=segments,
+    )
+
+
+def _spans(times: np.ndarray, windows: Any, n_bins: int) -> list[slice]:
+    if windows is None:
+        check_count("n_bins", n_bins, 1, len(times))
+        return [slice(part[0], part[-1] + 1) for part in np.array_split(range(len(times)), n_bins)]
+    spans = sorted(time_windows(times, windows, "windows"), key=lambda span: span.start)
+    for earlier, later in pairwise(spans):
+        if earlier.stop - later.start > 1 or earlier.start == later.start:
+            raise ValueError(
+                f"The windows that start at {times[earlier.start]:g} and {times[later.start]:g} s "
+                "overlap. Test them in separate calls."
+            )
+    return spans
+
+
+def _table(
+    analysis: Analysis, spans: list[slice], pvalues: np.ndarray, corrected: np.ndarray
+) -> pd.DataFrame:
+    model, design = analysis.model, analysis.model.design
+    indices = np.unravel_index(np.arange(len(pvalues)), model.shape)
+    limits = design.times[[[span.start, span.stop - 1] for span in spans]][indices[-1]]
+    effects = contrast_estimates(model)[0].reshape(model.df[0], -1)
+    largest = np.abs(effects).argmax(axis=0)
+    return pd.DataFrame(
+        {
+            "channel": np.array(design.ch_names)[indices[0]],
+            **({} if design.freqs is None else {"freq": design.freqs[indices[1]]}),
+            "tmin": limits[:, 0],
+            "tmax": limits[:, 1],
+            "statistic": analysis.statistic,
+            "mean_effect": effects[largest, np.arange(len(largest))],
+            "effect_size": model.correlation**2,
+            "p": pvalues,
+            "corrected_p": corrected,
+            "contrast": np.array(contrast_names(model))[largest],
+        }
+    )

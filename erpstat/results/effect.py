@@ -1,0 +1,72 @@
+"""The unadjusted estimate of a term, with its confidence bands."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """A term's contrasts in the data's units (volts for EEG).
+
+    `estimate` and the bands' limits have the shape of the statistic where the term has one degree
+    of freedom; otherwise a first axis runs over `directions`.
+
+    Attributes
+    ----------
+    contrasts, standard_errors
+        Always with the first axis.
+    directions
+        Each contrast in words, such as "deviant - standard".
+    size
+        Partial eta squared at each point.
+    level
+        The coverage of the bands.
+    pointwise_critical
+        The standard errors that the pointwise band spans on each side.
+    """
+
+    contrasts: np.ndarray = field(repr=False)
+    standard_errors: np.ndarray = field(repr=False)
+    directions: list[str]
+    size: np.ndarray = field(repr=False)
+    level: float
+    pointwise_critical: float
+    # It costs a resampling run of its own, so it waits until somebody asks.
+    find_simultaneous_critical: Callable[[], float] = field(repr=False)
+
+    @property
+    def direction(self) -> str:
+        return "; ".join(self.directions)
+
+    @property
+    def estimate(self) -> np.ndarray:
+        return self._squeeze(self.contrasts)
+
+    @cached_property
+    def simultaneous_critical(self) -> float:
+        """The standard errors that the simultaneous band spans on each side."""
+        return self.find_simultaneous_critical()
+
+    @property
+    def pointwise_band(self) -> tuple[np.ndarray, np.ndarray]:
+        """The lower and upper limits that cover each point's true effect."""
+        return self._band(self.pointwise_critical)
+
+    @property
+    def simultaneous_band(self) -> tuple[np.ndarray, np.ndarray]:
+        """The limits that cover the true effect at all points and channels at once."""
+        return self._band(self.simultaneous_critical)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.array(self.estimate, dtype=dtype, copy=copy)
+
+    def _band(self, critical: float) -> tuple[np.ndarray, np.ndarray]:
+        margin = critical * self._squeeze(self.standard_errors)
+        return self.estimate - margin, self.estimate + margin
+
+    def _squeeze(self, values: np.ndarray) -> np.ndarray:
+        return values[0] if len(self.directions) == 1 else values

@@ -1,0 +1,74 @@
+"""A result in words."""
+
+from html import escape
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from .._checks import listing
+from .._units import display_unit
+
+if TYPE_CHECKING:
+    from .result import Result
+
+MOST_ROWS = 12
+
+
+def headline(result: "Result") -> list[str]:
+    df = str(result.df[1]) if result.df[0] == 1 else f"{result.df[0]}, {result.df[1]}"
+    n_intervals = len(result.intervals)
+    return [
+        f"{result.method}: {result.term} ({listing(result.effect.directions, 3)}), df = {df}",
+        f"Guarantee at {result.alpha:g}: {result.guarantee}. {result.claim}",
+        f"{result.mask.sum()} of {result.tested.sum()} points are significant, in {n_intervals} "
+        f"interval{'s' * (n_intervals != 1)}.",
+        *result.notes,
+    ]
+
+
+def readable_intervals(result: "Result") -> pd.DataFrame:
+    """The intervals as text, in milliseconds and display units."""
+    table = result.intervals
+    types = dict(zip(result.ch_names, result.info.get_channel_types(), strict=True))
+    effects = []
+    for channel, value in zip(table["channel"], table["mean_effect"], strict=True):
+        scale, unit = display_unit(types[channel], power=result.freqs is not None)
+        effects.append(f"{value * scale:+.3g} {unit}")
+    readable = table[[name for name in ("channel", "freq") if name in table]].assign(
+        **{
+            "from (ms)": (table["tmin"] * 1e3).round().astype(int),
+            "to (ms)": (table["tmax"] * 1e3).round().astype(int),
+            "peak (ms)": (table["peak_time"] * 1e3).round().astype(int),
+            f"peak {result.statistic_name}": table["peak_statistic"].map("{:.2f}".format),
+            "mean effect": effects,
+            "partial η²": table["effect_size"].map("{:.2f}".format),
+            "corrected p": table["corrected_p"].map("{:.2g}".format),
+        }
+    )
+    return readable.assign(contrast=table["contrast"]) if result.df[0] > 1 else readable
+
+
+def _excerpt(result: "Result") -> tuple[pd.DataFrame, list[str]]:
+    table = result.intervals
+    weight = (table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()
+    shown = readable_intervals(result).loc[weight.nlargest(MOST_ROWS).index].sort_index()
+    footer = f"These are the {MOST_ROWS} largest; result.intervals has them all."
+    return shown, [footer] * (len(table) > MOST_ROWS)
+
+
+def as_text(result: "Result") -> str:
+    if result.intervals.empty:
+        return "\n".join(headline(result))
+    shown, footer = _excerpt(result)
+    return "\n".join([*headline(result), "", shown.to_string(index=False), *footer])
+
+
+def as_html(result: "Result") -> str:
+    title, *lines = map(escape, headline(result))
+    html = f"<p><b>{title}</b><br>{'<br>'.join(lines)}</p>"
+    if result.intervals.empty:
+        return html
+    shown, footer = _excerpt(result)
+    return (
+        html + shown.to_html(index=False, border=0) + "".join(f"<p>{line}</p>" for line in footer)
+    )

@@ -1,0 +1,4 @@
+from .comparison import plot_comparison as plot_comparison
+from .curves import plot_curves as plot_curves
+from .image import plot_image as plot_image
+from .topomap import plot_topomap as plot_topomap

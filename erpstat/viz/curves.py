@@ -1,0 +1,168 @@
+"""Condition waveforms and the effect curve, with the significant intervals shaded."""
+
+from itertools import cycle
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from .._checks import check_option
+from . import style
+from .channels import shown_channels
+
+if TYPE_CHECKING:
+    from ..results.result import Result
+
+MOST_COLUMNS = 4
+MOST_BANDS = 3  # more would hide each other
+MOST_LEGEND_ENTRIES = 16
+
+
+def plot_curves(
+    result: "Result",
+    picks: Any = None,
+    *,
+    band: str | None = "pointwise",
+    axes: Any = None,
+    show: bool = True,
+) -> Figure:
+    """See `Result.plot`."""
+    check_option("band", band, ("pointwise", "simultaneous", None))
+    rows = ["conditions"] * (len(result.waveforms) > 1) + ["effect", *result.maps]
+    count = None
+    if axes is not None:
+        n_axes = np.size(np.array(axes, dtype=object))
+        n_picked = 1 if picks is None else len(shown_channels(result, picks))
+        rows = ["effect"] if n_axes == n_picked else rows
+        count = max(n_axes // len(rows), 1)
+    channels = shown_channels(result, picks, count)
+    n_columns = len(channels) if axes is not None else min(len(channels), MOST_COLUMNS)
+    n_bands = -(-len(channels) // n_columns)
+    size = (6.0 if n_columns == 1 else 3.3, 2.3)
+    figure, grid = style.panels(axes, n_bands * len(rows), n_columns, size=size)
+    columns = list(
+        grid.reshape(n_bands, len(rows), n_columns).transpose(0, 2, 1).reshape(-1, len(rows))
+    )
+    for position, (channel, column) in enumerate(zip(channels, columns, strict=False)):
+        _draw_channel(
+            result, channel, dict(zip(rows, column, strict=True)), band, position % n_columns == 0
+        )
+    for ax in np.ravel(columns[len(channels) :]):
+        ax.remove()
+    _share_scales(result, channels, columns)
+    for row, ax in zip(rows, columns[min(n_columns, len(channels)) - 1], strict=True):
+        shading = [_shading_key(result)] if row == "effect" else []
+        add_legend(ax, shading, outside=axes is None)
+    return style.finish(figure, show)
+
+
+def _draw_channel(
+    result: "Result", channel: int, panels: dict[str, Axes], band: str | None, first: bool
+) -> None:
+    kind = result.info.get_channel_types([channel])[0]
+    scale, unit = style.display_unit(kind)
+    milliseconds = result.times * 1e3
+    for row, ax in panels.items():
+        if row == "effect":
+            draw_effect(ax, result, channel, band)
+        elif row == "conditions":
+            for (label, means), line in zip(result.waveforms.items(), _line_styles(), strict=False):
+                ax.plot(milliseconds, means[channel] * scale, label=style.label(label), **line)
+            ax.set_ylabel(f"Amplitude ({unit})")
+        else:
+            ax.plot(milliseconds, result.maps[row][channel], color="0.15", linewidth=1.3)
+            ax.set_ylabel(style.label(row[0].upper() + row[1:]))
+        if not first and len(set(result.info.get_channel_types())) == 1:
+            ax.set_ylabel("")
+        ax.axhline(0, color="0.6", linewidth=0.6, zorder=1)
+        style.time_axis(ax, result.times)
+        spans = significant_spans(result, channel)
+        shade = {"color": style.SIGNIFICANT, "alpha": 0.45, "linewidth": 0, "zorder": 0}
+        for start, width in spans:
+            ax.axvspan(start, start + width, **shade)
+    axes = list(panels.values())
+    axes[0].set_title(style.label(result.ch_names[channel], 40))
+    axes[-1].set_xlabel(style.TIME_LABEL)
+
+
+def draw_effect(ax: Axes, result: "Result", channel: int, band: str | None) -> None:
+    effect, milliseconds = result.effect, result.times * 1e3
+    scale, unit = style.display_unit(result.info.get_channel_types([channel])[0])
+    lines = (
+        _line_styles() if len(effect.directions) > 1 else iter([{"color": "0.1", "linewidth": 1.4}])
+    )
+    banded = band is not None and len(effect.directions) <= MOST_BANDS
+    for index, (direction, line) in enumerate(zip(effect.directions, lines, strict=False)):
+        curve = effect.contrasts[index, channel] * scale
+        ax.plot(milliseconds, curve, label=style.label(direction), **line)
+        if banded:
+            critical = getattr(effect, f"{band}_critical")
+            margin = critical * effect.standard_errors[index, channel] * scale
+            name = (
+                f"{100 * effect.level:g}% {band} band"
+                if index == len(effect.directions) - 1
+                else None
+            )
+            ax.fill_between(
+                milliseconds,
+                curve - margin,
+                curve + margin,
+                color=line["color"],
+                alpha=0.16,
+                linewidth=0,
+                label=name,
+            )
+    per_unit = " per unit" if "slope of " in effect.direction else ""
+    ax.set_ylabel(f"Effect ({unit}{per_unit})")
+
+
+def significant_spans(result: "Result", channel: int) -> list[tuple[float, float]]:
+    """(start, width) in milliseconds. Half a sample on each side lets a lone one show."""
+    own = result.intervals[result.intervals["channel"] == result.ch_names[channel]]
+    step = 1e3 / result.info["sfreq"]
+    return list(
+        zip(own["tmin"] * 1e3 - step / 2, (own["tmax"] - own["tmin"]) * 1e3 + step, strict=True)
+    )
+
+
+def _line_styles() -> Any:
+    dashes = ("-", "--", ":")
+    return cycle(
+        {"color": c, "linestyle": d, "linewidth": 1.4} for d in dashes for c in style.COLORS
+    )
+
+
+def _shading_key(result: "Result") -> Patch:
+    if not result.mask.any():
+        return Patch(visible=False, label="nothing significant")
+    name = f"{result.guarantee} ≤ {result.alpha:g}"
+    if result.guarantee == "nothing established":
+        name = "marked (no guarantee)"
+    return Patch(color=style.SIGNIFICANT, alpha=0.45, linewidth=0, label=style.label(name))
+
+
+def add_legend(ax: Axes, extra: list[Any], outside: bool) -> None:
+    # Listed by hand, because matplotlib would skip a level whose name starts with "_".
+    drawn = [
+        each
+        for each in (*ax.lines, *ax.collections)
+        if not str(each.get_label()).startswith("_child")
+    ]
+    handles = (drawn if len(drawn) <= MOST_LEGEND_ENTRIES else []) + extra
+    if handles:
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {}
+        labels = [handle.get_label() for handle in handles]
+        ax.legend(
+            handles, labels, frameon=False, fontsize="small", ncols=1 + (len(handles) > 10), **place
+        )
+
+
+def _share_scales(result: "Result", channels: list[int], columns: list[np.ndarray]) -> None:
+    types = np.array(result.info.get_channel_types())[channels]
+    for kind in set(types):
+        for row in np.array(columns[: len(channels)])[types == kind].T:
+            limits = np.array([ax.get_ylim() for ax in row])
+            for ax in row:
+                ax.set_ylim(limits.min(), limits.max())

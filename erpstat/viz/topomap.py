@@ -1,0 +1,99 @@
+"""Scalp maps of the mean effect in time windows."""
+
+from typing import TYPE_CHECKING, Any
+
+import mne
+import numpy as np
+from matplotlib.figure import Figure
+
+from .._checks import listing
+from ..design.adjacency import has_position
+from ..design.space import time_windows
+from . import style
+from .channels import channels_by_type
+
+if TYPE_CHECKING:
+    from ..results.result import Result
+
+MOST_MAPS = 5
+MARKER = {"marker": "o", "markerfacecolor": "w", "markeredgecolor": "k", "markersize": 4.5}
+
+
+def plot_topomap(
+    result: "Result", windows: Any = None, *, axes: Any = None, show: bool = True
+) -> Figure:
+    """See `Result.plot_topomap`."""
+    _check_positions(result)
+    groups = channels_by_type(result, list(range(len(result.ch_names))))
+    if windows is None:
+        most = MOST_MAPS if axes is None else np.size(np.array(axes, dtype=object)) // len(groups)
+        spans = _main_spans(result, most)
+    else:
+        spans = time_windows(result.times, windows, "windows")
+    figure, grid = style.panels(axes, len(groups), len(spans), size=(max(2.1, 4 / len(spans)), 2.1))
+    for row, (kind, channels) in zip(grid, groups.items(), strict=True):
+        scale, unit = style.display_unit(kind, power=result.freqs is not None)
+        means = np.array([_mean_effect(result, span)[channels] * scale for span in spans])
+        limit = np.abs(means).max() or 1.0
+        # MNE draws pairs of gradiometers as their root mean square.
+        signed = result.df[0] == 1 and kind != "grad"
+        for ax, span, values in zip(row, spans, means, strict=True):
+            marked = result.mask[channels][..., span].reshape(
+                len(channels), -1, span.stop - span.start
+            )
+            image, _ = mne.viz.plot_topomap(
+                values,
+                mne.pick_info(result.info, channels),
+                axes=ax,
+                mask=marked.any(axis=1).mean(axis=1) >= 0.5,
+                mask_params=MARKER,
+                cmap=style.DIVERGING if signed else "Reds",
+                vlim=(-limit if signed else 0, limit),
+                show=False,
+            )
+            first, last = result.times[span][[0, -1]] * 1e3
+            when = f"{first:.0f} ms" if first == last else f"{first:.0f}–{last:.0f} ms"
+            ax.set_title(when, fontsize="medium")
+        bar = figure.colorbar(image, ax=list(row), shrink=0.75, aspect=14)
+        bar.set_label(unit if result.df[0] == 1 else f"RMS of contrasts ({unit})")
+    if axes is None:
+        suffix = "" if result.mask.any() else " (nothing significant)"
+        figure.suptitle(style.label(style.effect_name(result) + suffix, 20 * max(len(spans), 2)))
+    return style.finish(figure, show)
+
+
+def _check_positions(result: "Result") -> None:
+    if len(result.ch_names) < 2:
+        raise ValueError("A scalp map needs several channels, and this result has one. Use plot().")
+    if unplaced := [each["ch_name"] for each in result.info["chs"] if not has_position(each)]:
+        raise ValueError(
+            f"A scalp map needs positions, and {listing(unplaced)} have none. Call "
+            "epochs.set_montage(...) before making the Design, and test channels, not regions."
+        )
+
+
+def _mean_effect(result: "Result", span: slice) -> np.ndarray:
+    """By channel; for time-frequency data, over the frequencies that are significant then."""
+    contrasts = result.effect.contrasts[..., span].mean(axis=-1)
+    if result.freqs is not None:
+        involved = result.mask[..., span].any(axis=(0, 2))
+        contrasts = contrasts[..., involved | ~involved.any()].mean(axis=-1)
+    return contrasts[0] if len(contrasts) == 1 else np.sqrt(np.square(contrasts).mean(axis=0))
+
+
+def _main_spans(result: "Result", count: int) -> list[slice]:
+    """The heaviest intervals that do not overlap, or else the sample with the largest statistic."""
+    table = result.intervals
+    if table.empty:
+        peak = int(np.abs(result.statistic).argmax() % len(result.times))
+        return [slice(peak, peak + 1)]
+    weights = (table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()
+    limits = result.times.searchsorted(
+        table[["tmin", "tmax"]].to_numpy()[np.argsort(-weights.to_numpy())]
+    )
+    taken, spans = np.zeros(len(result.times), bool), []
+    for first, last in limits:
+        if taken[first : last + 1].mean() < 0.25 and len(spans) < count:
+            taken[first : last + 1] = True
+            spans.append(slice(first, last + 1))
+    return sorted(spans, key=lambda span: span.start)
