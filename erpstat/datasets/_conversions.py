@@ -8,6 +8,7 @@ import mne
 import numpy as np
 import pandas as pd
 
+from ..io._channels import interpolate
 from ..io._epochs import labelled_epochs
 
 MONTAGE = "colin27_1020"
@@ -84,9 +85,9 @@ def _mmn(path: Path) -> mne.BaseEpochs:
     info = mne.create_info(ch_names, 512, "eeg").set_montage(MONTAGE)
     curves, rows = [], []
     for labels, curve in table.groupby(["subject", "session", "condition"]):
-        average = mne.EvokedArray(curve[ch_names].fillna(0).to_numpy().T, info)
-        average.info["bads"] = missing = [name for name in ch_names if curve[name].isna().any()]
-        curves.append((average.interpolate_bads(origin=(0, 0, 0.04)) if missing else average).data)
+        samples = curve[ch_names].to_numpy().T
+        missing = [name for name in ch_names if curve[name].isna().any()]
+        curves.append(interpolate(samples, info, missing) if missing else samples)
         rows.append((*labels, " ".join(missing) or "none"))
     metadata = pd.DataFrame(rows, columns=["subject", "session", "condition", "interpolated"])
     return _epochs(np.array(curves), ch_names, 512, metadata, tmin=1 / 512, events=["condition"])

@@ -1,1 +1,5 @@
 """Readers for the files that labs hand over."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
