@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from math import inf
 from numbers import Integral, Real
 
 import psutil
@@ -23,7 +24,7 @@ def check_level(name: str, value: float) -> None:
 def check_count(name: str, value: object, minimum: int = 1, maximum: int | None = None) -> None:
     """Refuse what is not a whole number in range."""
     whole = isinstance(value, Integral) and not isinstance(value, bool)
-    if not whole or int(str(value)) < minimum or (maximum and int(str(value)) > maximum):
+    if not whole or not minimum <= int(str(value)) <= (inf if maximum is None else maximum):
         bounds = f"of at least {minimum}" if maximum is None else f"from {minimum} to {maximum:,}"
         raise ValueError(f"{name} must be a whole number {bounds}; got {value!r}.")
 

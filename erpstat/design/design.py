@@ -1,6 +1,8 @@
 """The Design class, which ties recordings, a formula and the tested space together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 from html import escape
 from math import prod
 from typing import Any
@@ -134,6 +136,7 @@ class Design:
         )
         self.table = table.iloc[self.layout.rows].reset_index(drop=True)
         self.counts = np.concatenate([each.counts for each in recordings])[self.layout.rows]
+        self.trials: Iterable[tuple[np.ndarray, np.ndarray]]
         self.trials = Trials(sources, self.space, self.layout, interpolate)
         self.times, self.freqs = self.space.times, self.space.freqs
         self.info = self._tested_info()
@@ -166,6 +169,27 @@ class Design:
     def model(self, term: str | None = None) -> TermModel:
         """The reduced model of a term, which may be left out where there is only one."""
         return TermModel(self, find_term(term, self.terms))
+
+    def with_coefficients(self, within: Part, values: np.ndarray, units: np.ndarray) -> "Design":
+        """A simulated study: the subjects `units`, with `values` for one stratum and no trials."""
+        other = copy(self)
+        if not np.array_equal(units, np.arange(self.layout.n_units)):
+            strata = self.layout.strata.items()
+            other.layout = replace(
+                self.layout,
+                strata={k: replace(v, first_rows=v.first_rows[units]) for k, v in strata},
+            )
+            other.coefficients = {part: own[units] for part, own in self.coefficients.items()}
+        other.coefficients = other.coefficients | {within: values}
+        other.trials = ()
+        return other
+
+    def with_trials(self, trials: list[tuple[np.ndarray, np.ndarray]]) -> "Design":
+        """A simulated study: the same rows with other samples."""
+        other = copy(self)
+        other.trials = trials
+        other.coefficients = other._reduce()
+        return other
 
     def across_channels(self, scores: np.ndarray, contrasts: bool) -> np.ndarray:
         """Where channel is a factor, its contrasts or mean of (rows, scores, channels, ...)."""

@@ -19,7 +19,7 @@ def choose_scheme(model: TermModel, resampling: str) -> str:
             f'resampling="permutation" exchanges subjects, which changes nothing in {model.name}: '
             "it has no between-subject part."
         )
-    if resampling == "trials" and not _has_trials(model):
+    if resampling == "trials" and not has_trials(model):
         raise ValueError(
             f'resampling="trials" needs single trials and a within-subject term; got {model.name}.'
         )
@@ -27,9 +27,9 @@ def choose_scheme(model: TermModel, resampling: str) -> str:
         return resampling
     if model.design.freqs is None or _is_symmetric(model):
         return "flip"
-    if _has_trials(model):
+    if has_trials(model):
         return "trials"
-    return "permutation" if model.between and not _trial_part(model) else "flip"
+    return "permutation" if model.between and not trial_part(model) else "flip"
 
 
 def is_justified(model: TermModel, scheme: str) -> bool:
@@ -49,7 +49,7 @@ def make_null(model: TermModel, scheme: str, points: np.ndarray | None = None) -
     return TrialPermutations(reduced, _subject_trials(model, points))
 
 
-def _trial_part(model: TermModel) -> Part:
+def trial_part(model: TermModel) -> Part:
     return tuple(each for each in model.within if each is not model.design.layout.channel)
 
 
@@ -61,7 +61,7 @@ def _trials_per_cell(model: TermModel) -> np.ndarray:
 
 
 def _is_symmetric(model: TermModel) -> bool:
-    part = _trial_part(model)
+    part = trial_part(model)
     if not any(each.is_factor and len(each.levels) == 2 for each in part):
         return False
     counts = _trials_per_cell(model)
@@ -69,13 +69,13 @@ def _is_symmetric(model: TermModel) -> bool:
     return bool(counts.min() > 1 and (counts == counts[:, :1]).all())
 
 
-def _has_trials(model: TermModel) -> bool:
-    single = bool((model.design.counts == 1).all())
-    return single and bool(_trial_part(model)) and _trials_per_cell(model).max() > 1
+def has_trials(model: TermModel) -> bool:
+    single = bool(model.design.trials and (model.design.counts == 1).all())
+    return single and bool(trial_part(model)) and _trials_per_cell(model).max() > 1
 
 
 def _subject_trials(model: TermModel, points: np.ndarray | None) -> list[SubjectTrials]:
-    design, part = model.design, _trial_part(model)
+    design, part = model.design, trial_part(model)
     first_level = design.layout.first_level
     n_rows, span = len(design.table), first_level.spans[part]
     channel_part = model.within[len(part) :]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..resampling.model import ReducedModel, project_off, sum_of_squares, unit_length
+from .first_level import cell_codes
 
 if TYPE_CHECKING:
     from .design import Design
@@ -75,6 +76,12 @@ class TermModel:
     def errors(self) -> np.ndarray:
         """The scores' residuals from the full model, as (units, scores, points)."""
         return project_off(self.basis[: self.n_hypothesis], self.residuals)
+
+    def groups(self) -> np.ndarray:
+        """Each unit's cell of the between-subject factors."""
+        layout = self.design.layout
+        between = [each for each in layout.variables if not each.within]
+        return cell_codes(between, len(layout.rows))[self.stratum.first_rows]
 
     def sphericity(self) -> np.ndarray:
         """Greenhouse and Geisser's epsilon at each tested point."""

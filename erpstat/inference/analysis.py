@@ -160,7 +160,7 @@ class Analysis:
     def resample(self, statistic: Statistic, null: Null) -> NullDistribution:
         self.distribution = found = self.engine.run(statistic, null)
         if (floor := found.pvalues(np.zeros(()))) > self.alpha:
-            cause = f"{self.model.design.layout.n_units} subjects" if found.exact else "so few"
+            cause = f"{len(self.model.residuals)} subjects" if found.exact else "so few"
             self.notes.append(
                 f"alpha={self.alpha:g} is out of reach: with {cause} ({found.n_arrangements} "
                 f"arrangements), no p-value can be below {floor:.3g}."

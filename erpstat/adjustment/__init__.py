@@ -1,0 +1,1 @@
+"""Statistics adjusted for noise factors, for a batch of arrangements. Arrays only."""

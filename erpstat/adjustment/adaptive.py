@@ -1,0 +1,150 @@
+"""erpstat's form of the adaptive factor adjustment.
+
+Where the statistic is small, the noise is seen alone. Its leading factors there become covariates
+everywhere, the statistic is computed again, and so are the places where it is small.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..resampling.model import ReducedModel
+from .kernels import TINY, discount_unsupported, iterate_subspace, ladder_z, null_weights
+
+MOST_FACTORS = 12
+DF_PER_FACTOR = 1.5
+POINTS_PER_FACTOR = 4
+N_RUNGS = 5
+N_PASSES = 2
+WEIGHT_SCALE = 1.3
+WEIGHT_REACH = 3  # samples on each side
+DISCOUNTED_SHARE = 0.45
+
+MOST_DIMENSIONS = 32  # of the principal subspace in which factors are sought
+MOST_SAMPLED = 2048  # points from which the factors are found
+SUBSPACE_STEPS = 2
+LOADING_VALUES = 2**19  # held at once, so that they stay in the processor's cache
+
+
+def default_n_factors(error_df: int, n_points: int) -> int:
+    return min(MOST_FACTORS, int(error_df / DF_PER_FACTOR), n_points // POINTS_PER_FACTOR)
+
+
+@dataclass(eq=False)
+class AdaptiveAdjustment:
+    """All that depends on the residuals and not on the arrangement."""
+
+    residuals: np.ndarray
+    nuisance: np.ndarray  # the observed orthonormal rows, which the residuals are free of
+    n_factors: int
+    signal_free: np.ndarray  # by point
+    edges: np.ndarray  # of the stretches of consecutive samples
+
+    def __post_init__(self) -> None:
+        stride = -(-self.residuals.shape[2] // MOST_SAMPLED)
+        self.reach, self.known = WEIGHT_REACH // stride, self.signal_free[::stride]
+        self.sampled = np.ascontiguousarray(self.residuals[:, :, ::stride])
+        self.axes = principal_axes(self.sampled, max(MOST_DIMENSIONS, 2 * self.n_factors))
+        self.top = max(min(self.n_factors, len(self.axes) - 1), 0)
+        self.rungs = np.unique(np.linspace(0, self.top, N_RUNGS).round().astype(np.int64))
+        self.coordinates = np.tensordot(self.axes, self.residuals, 1)
+        self.sampled_coordinates = own = np.ascontiguousarray(self.coordinates[:, :, ::stride])
+        # One product with these gives the weighted Gram matrices of a whole batch.
+        rows, columns = np.triu_indices(len(self.axes))
+        self.outer = np.einsum("tcp,tcp->tp", own[rows], own[columns])
+        self.pairs = np.empty((len(self.axes),) * 2, np.int64)
+        self.pairs[rows, columns] = self.pairs[columns, rows] = np.arange(len(rows))
+
+    def __call__(self, model: ReducedModel) -> tuple[np.ndarray, np.ndarray]:
+        """The unadjusted and the adjusted z, each as (arrangements, points)."""
+        if model.residuals is not self.residuals:  # a null that makes new data
+            return replace(self, residuals=model.residuals)(model)
+        hypothesis = Hypothesis.of(model, self.nuisance)
+        n_batch = len(model.bases)
+        start = np.eye(self.top, len(self.axes), dtype=np.float32)
+        factors = np.repeat(start[:, :, None], n_batch, axis=2)
+        sample = hypothesis.effects(self.sampled), self.sampled_coordinates
+        if self.known.sum() >= 2 * self.top > 0:
+            self._refine(factors, np.tile(self.known.astype(np.float32), (n_batch, 1)))
+            z = self._z(hypothesis, *sample, factors)[1]
+        else:
+            z = self._z(hypothesis, *sample, factors[:0])[0]
+        for done in range(1, N_PASSES + 1):
+            weights = null_weights(z, model.df[0], self.reach, WEIGHT_SCALE)
+            weights[:, self.known] = 1
+            self._refine(factors, weights)
+            if done == N_PASSES and self.sampled.shape != self.residuals.shape:
+                sample = hypothesis.effects(self.residuals), self.coordinates
+            plain, z = self._z(hypothesis, *sample, factors)
+            # With too little noise seen alone, the factors would be the effect itself.
+            blind = weights.sum(axis=1) < self.top / 2
+            z[blind] = plain[blind]
+        if self.top:
+            discount_unsupported(z, self.edges, DISCOUNTED_SHARE)
+        return plain, z
+
+    def _refine(self, factors: np.ndarray, weights: np.ndarray) -> None:
+        iterate_subspace(self.outer @ weights.T, self.pairs, factors, SUBSPACE_STEPS)
+
+    def _z(
+        self,
+        hypothesis: "Hypothesis",
+        effects: np.ndarray,
+        coordinates: np.ndarray,
+        factors: np.ndarray,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        n_factors, n_axes, n_batch = factors.shape
+        by_arrangement = np.ascontiguousarray(factors.transpose(2, 0, 1))
+        overlaps = by_arrangement @ (hypothesis.rows @ self.axes.T).mT
+        rungs = self.rungs[self.rungs <= n_factors]
+        plain, averaged = np.empty((2, n_batch, effects.shape[3]), np.float32)
+        step = max(LOADING_VALUES // max(n_factors * coordinates[0].size, 1), 4)
+        for start in range(0, n_batch, step):
+            own = np.s_[start : start + step]
+            loadings = by_arrangement[own].reshape(-1, n_axes) @ coordinates.reshape(n_axes, -1)
+            loadings = loadings.reshape(len(plain[own]), n_factors, *effects.shape[2:])
+            ladder_z(
+                effects[own],
+                hypothesis.precisions[own],
+                loadings,
+                overlaps[own],
+                rungs,
+                hypothesis.error_df,
+                plain[own],
+                averaged[own],
+            )
+        return plain, averaged
+
+
+@dataclass(frozen=True, eq=False)
+class Hypothesis:
+    """The rearranged hypothesis rows, projected off the observed nuisance."""
+
+    rows: np.ndarray  # (arrangements, k, units)
+    precisions: np.ndarray
+    error_df: int
+
+    @classmethod
+    def of(cls, model: ReducedModel, nuisance: np.ndarray) -> "Hypothesis":
+        rows = model.bases[:, : model.n_hypothesis]
+        rows = rows - rows @ nuisance.T @ nuisance
+        precisions = np.linalg.inv(rows @ rows.mT + 1e-3 * TINY * np.eye(model.n_hypothesis))
+        error_df = len(model.residuals) - model.bases.shape[1]
+        return cls(rows.astype(np.float32), precisions.astype(np.float32), error_df)
+
+    def effects(self, residuals: np.ndarray) -> np.ndarray:
+        return np.tensordot(self.rows, residuals, 1)
+
+
+def principal_axes(residuals: np.ndarray, most: int) -> np.ndarray:
+    """The leading directions among the units, as orthonormal rows, without regard to labels."""
+    data = residuals.reshape(len(residuals), -1).astype(float)
+    basis = np.eye(len(data))
+    if len(data) > 4 * most:  # with many trials, iteration is cheaper than their whole Gram matrix
+        basis = data[:, np.linspace(0, data.shape[1] - 1, min(2 * most, data.shape[1]), dtype=int)]
+        for _ in range(2):
+            basis = np.linalg.qr(data @ (data.T @ basis))[0]
+    reduced = basis.T @ data
+    values, vectors = np.linalg.eigh(reduced @ reduced.T)
+    kept = np.flatnonzero(values > 10 * TINY * values[-1])[::-1][:most]
+    return (basis @ vectors[:, kept]).T.astype(np.float32)

@@ -1,0 +1,111 @@
+"""What the factor-adjusted methods share: their points, and the calibration of their z."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._checks import check_count
+from ..adjustment.kernels import bins_of, histogram
+from ..design.space import time_windows
+from ..design.term import TermModel
+from ..factor.number import choose_n_factors
+from ..resampling.counting import count_pointwise
+from ..resampling.engine import Tally
+from ..resampling.model import ReducedModel, extremity
+from ..resampling.nulls import Null
+from .analysis import Analysis
+
+TIES = np.float32(1e-4)
+
+
+class Points(NamedTuple):
+    """The points that an adjustment works on."""
+
+    indices: np.ndarray
+    edges: np.ndarray  # of the stretches of consecutive samples
+    signal_free: np.ndarray
+
+
+def adjusted_points(model: TermModel, signal_free: Any) -> Points:
+    """In the order of the channels' names, so that their order in the data changes nothing."""
+    times = model.design.times
+    grid = np.arange(model.tested.size).reshape(model.shape)
+    indices = grid[np.argsort(model.design.ch_names)].ravel()
+    indices = indices[model.tested[indices]]
+    begins = (np.diff(indices, prepend=-2) != 1) | (indices % len(times) == 0)
+    free = np.zeros(len(times), bool)
+    if signal_free is not None and len(signal_free):
+        for span in time_windows(times, signal_free, "signal_free"):
+            free[span] = True
+    if free[indices % len(times)].all():
+        raise ValueError("signal_free covers the whole epoch, so nothing is left to test.")
+    return Points(
+        indices, np.append(np.flatnonzero(begins), len(indices)), free[indices % len(times)]
+    )
+
+
+def count_factors(model: TermModel, n_factors: int | str) -> int:
+    """A number that the user gave, checked, or for "auto" the one by variance inflation."""
+    error_df = model.stratum.error_df
+    most = max(min(error_df - 1, int(model.tested.sum()) - 1), 0)
+    if n_factors != "auto":
+        check_count("n_factors", n_factors, 0, most)
+        return int(n_factors)
+    errors = model.errors()[:, :, model.tested]
+    return min(
+        choose_n_factors(errors.reshape(-1, errors.shape[2]), df=model.df[1]).n_factors, most
+    )
+
+
+class Calibrated(NamedTuple):
+    """Each is (statistics, points): an adjustment can give several statistics."""
+
+    z: np.ndarray
+    pvalues: np.ndarray  # from each point's own resamples
+    pooled: np.ndarray  # from those of the whole family; the family's points alone
+
+
+def calibrate(
+    analysis: Analysis, adjust: Callable[[ReducedModel], Any], null: Null, in_family: np.ndarray
+) -> Calibrated:
+    """Run the whole adjustment on every resample, its choice of noise points included."""
+    z = np.concatenate(adjust(null.model))
+    counter = _Counter(adjust, extremity(z, analysis.tail) - TIES, in_family, analysis.tail)
+    found = analysis.resample(counter, null)
+    # The observed values stay in the pool, as an FDR needs.
+    pool = found.counts + found.n_observed * counter.count(z[:, None])
+    own, binned = np.split(pool, [z.shape[1]], axis=1)
+    reaching = binned[:, ::-1].cumsum(axis=1)[:, ::-1]
+    bins = np.array([bins_of(each, analysis.tail) for each in z])[:, in_family]
+    pooled = np.take_along_axis(reaching, bins, axis=1) / reaching[:, :1]
+    return Calibrated(z * np.sqrt(analysis.model.df[0]), own / found.n_arrangements, pooled)
+
+
+@dataclass(frozen=True, eq=False)
+class _Counter:
+    adjust: Callable[[ReducedModel], Any]
+    bars: np.ndarray
+    in_family: np.ndarray
+    tail: int
+
+    def count(self, statistics: Any) -> np.ndarray:
+        return np.array(
+            [
+                np.append(
+                    count_pointwise(z, bars, self.tail), histogram(z, self.in_family, self.tail)
+                )
+                for z, bars in zip(statistics, self.bars, strict=True)
+            ]
+        )
+
+    def __call__(self, model: ReducedModel) -> Tally:
+        return Tally(self.count(self.adjust(model)))
+
+
+def spread_out(model: TermModel, indices: np.ndarray, z: np.ndarray) -> tuple[str, np.ndarray]:
+    """A z as `Analysis.result` takes it."""
+    statistic = np.zeros(model.tested.size)
+    statistic[indices] = z
+    return "z", statistic

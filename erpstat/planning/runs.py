@@ -1,0 +1,112 @@
+"""Running a method on simulated studies, and counting what it got right and wrong."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from scipy import special
+from tqdm import tqdm
+
+from .._checks import check_count
+from ..inference.analysis import Verbose, shows_progress
+from ..resampling.engine import PROGRESS_DELAY
+from ..results import Result, guarantees
+from .studies import Noise, StudyMaker
+
+MAX_RUNS = 100_000
+RUNS_PER_TASK = 20
+CONFIDENCE = 0.99
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    """One method, with its options, on studies like one design."""
+
+    maker: StudyMaker
+    method: Callable[..., Any]
+    options: dict[str, Any]
+    n_runs: int
+    n_jobs: int | None
+    verbose: Verbose
+
+    def __post_init__(self) -> None:
+        check_count("n_runs", self.n_runs, 2, MAX_RUNS)
+        if not callable(self.method):
+            raise TypeError(f"method must be a function, such as erpstat.afa; got {self.method!r}.")
+
+    def run(
+        self, noises: Sequence[Noise], effect: np.ndarray, units: np.ndarray, seed: Sequence[int]
+    ) -> pd.DataFrame:
+        """A row for each run, which take the `noises` in turn."""
+        starts = range(0, self.n_runs, RUNS_PER_TASK)
+        tasks = (delayed(self._runs)(start, noises, effect, units, seed) for start in starts)
+        done = Parallel(self.n_jobs, return_as="generator")(tasks)
+        quiet = not shows_progress(self.verbose)
+        bar = tqdm(
+            done, "Simulating", len(starts), leave=False, delay=PROGRESS_DELAY, disable=quiet
+        )
+        return pd.DataFrame([row for rows in bar for row in rows])
+
+    def _runs(
+        self,
+        start: int,
+        noises: Sequence[Noise],
+        effect: np.ndarray,
+        units: np.ndarray,
+        seed: Sequence[int],
+    ) -> list[dict[str, Any]]:
+        rows = []
+        for run in range(start, min(start + RUNS_PER_TASK, self.n_runs)):
+            rng, noise = np.random.default_rng([*seed, run]), noises[run % len(noises)]
+            design = self.maker.study(noise, effect, units, rng)
+            found = self.method(
+                design, self.maker.model.name, rng=rng, verbose=False, **self.options
+            )
+            name = noise if isinstance(noise, str) else "custom"
+            rows.append({"noise": name, **_score(found, effect != 0)})
+        return rows
+
+
+def _score(found: Any, truth: np.ndarray) -> dict[str, Any]:
+    if isinstance(found, Result):
+        mask, guarantee = found.mask, found.guarantee
+        if found.windows is not None and found.segments is not None:
+            truth = np.isin(found.segments, found.segments[truth]) & found.tested
+        n_true, n_false = (mask & truth).sum(), (mask & ~truth).sum()
+        share = n_true / max(truth.sum(), 1)
+    else:  # a detection test, which speaks of the whole epoch
+        detected, guarantee = found.pvalue <= found.settings["alpha"], guarantees.CLUSTER_FWER
+        n_true, n_false = int(detected and truth.any()), int(detected and not truth.any())
+        share = n_true
+    return {"n_true": n_true, "n_false": n_false, "share_found": share, "guarantee": guarantee}
+
+
+def mean_with_interval(shares: Any) -> tuple[float, float, float]:
+    """The mean of values between 0 and 1, with its interval.
+
+    Clopper and Pearson's for values that are all 0 or 1. Others vary less, and count as so many
+    more runs.
+    """
+    shares = np.asarray(shares, dtype=float)
+    if not len(shares):
+        return np.nan, np.nan, np.nan
+    mean = float(shares.mean())
+    # One worst-case run is added to the spread, since a rare bad run may not have been drawn.
+    spread = (np.square(shares - mean).sum() + max(mean, 1 - mean) ** 2) / (len(shares) + 1)
+    count = len(shares) * max(mean * (1 - mean) / spread, 1)
+    hits, tail = mean * count, (1 - CONFIDENCE) / 2
+    low = special.betaincinv(hits, count - hits + 1, tail) if mean > 0 else 0.0
+    high = special.betaincinv(hits + 1, count - hits, 1 - tail) if mean < 1 else 1.0
+    return mean, float(low), float(high)
+
+
+def with_intervals(measures: dict[str, Any]) -> dict[str, float]:
+    """The columns name, name_low and name_high for each measure."""
+    return {
+        name + suffix: value
+        for name, shares in measures.items()
+        for suffix, value in zip(("", "_low", "_high"), mean_with_interval(shares), strict=True)
+    }

@@ -1,0 +1,71 @@
+"""Figures of simulations: an audit's rates, and a power curve."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from . import style
+
+if TYPE_CHECKING:
+    from ..planning.audit import Audit
+    from ..planning.power import Power
+
+GUIDE = {"color": "0.4", "linestyle": "--", "linewidth": 0.9}
+
+
+def plot_audit(
+    audit: "Audit", labels: Mapping[str, str], *, axes: Any = None, show: bool = True
+) -> Figure:
+    """See `Audit.plot`."""
+    table, settings = audit.table, audit.settings
+    figure, grid = style.panels(axes, 1, 2, size=(4.6, 2.2 + 0.15 * len(table)))
+    names = list(labels)
+    for ax, own in zip(grid.flat, (names[:3], names[3:]), strict=True):
+        for index, (effect, row) in enumerate(table.iterrows()):
+            means, lows, highs = (
+                row[[name + end for name in own]].to_numpy(float) for end in ("", "_low", "_high")
+            )
+            ax.errorbar(
+                means,
+                np.arange(len(own)) + 0.6 * ((index + 0.5) / len(table) - 0.5),
+                xerr=[means - lows, highs - means],
+                fmt="o",
+                markersize=4,
+                color=style.COLORS[index % len(style.COLORS)],
+                label=style.label(f"{effect} (flagged)" if row["flagged"] else effect),
+                clip_on=False,
+            )
+        ax.set_yticks(range(len(own)), [style.label(labels[name], 16) for name in own])
+        ax.set(xlim=(0, 1), ylim=(len(own) - 0.5, -0.5), xlabel="Rate, with its 99% interval")
+        ax.spines[["top", "right"]].set_visible(False)
+    errors, successes = grid.flat
+    errors.axvline(settings["alpha"], **GUIDE)
+    errors.set_xscale("function", functions=(lambda x: np.sqrt(np.abs(x)), np.square))
+    errors.set_xticks([0, 0.05, 0.2, 0.5, 1], ["0", "0.05", "0.2", "0.5", "1"])
+    errors.set_title(style.label(f"Errors of {settings['method']}"))
+    successes.set_title("Power")
+    successes.legend(
+        title="Effect", frameon=False, fontsize="small", loc="upper left", bbox_to_anchor=(1, 1)
+    )
+    return style.finish(figure, show)
+
+
+def plot_power(power: "Power", *, axes: Any = None, show: bool = True) -> Figure:
+    """See `Power.plot`."""
+    figure, grid = style.panels(axes, 1, size=(5.5, 3.0))
+    ax, table = grid.item(), power.table
+    names = {"power": "Any true point is found", "tdr": "Share of true points found"}
+    for (name, label), color in zip(names.items(), style.COLORS, strict=False):
+        ax.plot(table["n_subjects"], table[name], "o-", color=color, markersize=4, label=label)
+        limits = table[f"{name}_low"], table[f"{name}_high"]
+        ax.fill_between(table["n_subjects"], *limits, color=color, alpha=0.16, linewidth=0)
+    ax.axhline(power.settings["target"], **GUIDE)
+    if power.n_needed is not None:
+        ax.axvline(power.n_needed, **GUIDE, label=f"{power.n_needed} subjects needed")
+    ax.set(xlabel="Subjects", ylabel="Power", ylim=(0, 1.02))
+    ax.set_title(style.label(f"{power.settings['method']}: {power.settings['term']}", 50))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.legend(frameon=False, fontsize="small")
+    return style.finish(figure, show)
