@@ -29,7 +29,7 @@ class Curves:
     @property
     def gaps(self) -> np.ndarray:
         """Whether each (epoch, channel) lacks an amplitude."""
-        return ~np.isfinite(self.data).all(axis=2)
+        return ~np.isfinite(self.data.sum(axis=2))
 
     def select(self, keep: np.ndarray) -> "Curves":
         """The epochs in a mask."""
@@ -39,7 +39,7 @@ class Curves:
 
     def describe(self, epoch: int) -> str:
         """An epoch as the reader of an error can find it in the file."""
-        labels = (f"{name}={column.iloc[epoch]}" for name, column in self.labels.items())
+        labels = (f"{name} {column.iloc[epoch]}" for name, column in self.labels.items())
         return f"{', '.join(labels) or 'the curve'} (from row {self.labels.index[epoch]})"
 
 
@@ -127,13 +127,13 @@ def mend_gaps(curves: Curves, info: mne.Info, missing: str) -> Curves:
     """Drop or interpolate whatever lacks amplitudes."""
     gaps = curves.gaps
     if missing == "drop_epochs":
-        return curves.select(~gaps.any(axis=1))
+        return curves.select(gaps.sum(axis=1) == 0)
     names = np.array(curves.ch_names)
     if missing == "drop_channels":
         whole = ~gaps.any(axis=0)
         return replace(curves, data=curves.data[:, whole], ch_names=names[whole].tolist())
     eeg = np.array(info.get_channel_types()) == "eeg"
-    for epoch in np.flatnonzero(gaps.any(axis=1)):
+    for epoch in np.flatnonzero(gaps.any(axis=1)).tolist():
         if gaps[epoch, ~eeg].any() or gaps[epoch, eeg].mean() > 0.5:
             raise ValueError(
                 f"Cannot interpolate {listing(names[gaps[epoch]])} for {curves.describe(epoch)}: "

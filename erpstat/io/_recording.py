@@ -65,9 +65,9 @@ def read_recording(
                 "Its ending names no format that erpstat reads: -epo.fif, -ave.fif, .set, .erp, "
                 f"{', '.join(TABLE_ENDINGS)}. Continuous recordings must be cut into epochs first."
             )
-        if table_options:
-            option = next(iter(table_options))
-            raise ValueError(f"{option}= is for tables, and this file describes itself.")
+        # How text is read is of no consequence here, but a unit or a repair would be ignored.
+        if ignored := sorted(set(table_options) - {"encoding", "decimal", "match_case"}):
+            raise ValueError(f"{ignored[0]}= is for tables, and this file describes itself.")
         matlab_reader = {"EEGLAB": read_eeglab, "ERPLAB": read_erplab}.get(file_format)
         content = matlab_reader(file) if matlab_reader else _read_fif(file, file_format, preload)
         if not len(content):

@@ -2,8 +2,8 @@
 
 import glob
 import re
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Callable, Iterable
+from functools import cache, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,8 @@ def read_study(
     study = stated_labels(paths, pattern)
     named = "subject" in study
     readers = [Reader(path, options, one_subject=named) for path in paths]
+    if len(paths) == 1:  # it would be in memory anyway, and a table is slow to read again
+        readers[0].read = cache(readers[0].read)
     if not named and not _own_subjects(readers[0]()):
         study.insert(0, "subject", subjects_from_names(paths))
     return study.assign(recording=readers)
@@ -60,7 +62,9 @@ class Reader:
     def __init__(self, path: Path, options: dict[str, Any], *, one_subject: bool) -> None:
         self.path = path
         self.one_subject = one_subject
-        self.read = partial(read_recording, path, **{"preload": False, **options})
+        self.read: Callable[[], Any] = partial(
+            read_recording, path, **{"preload": False, **options}
+        )
 
     def __call__(self) -> Any:
         content = self.read()

@@ -124,7 +124,7 @@ def _mended(
     if montage is not None:
         set_montage(info, montage)
     if (gaps := curves.gaps).any():
-        names = [name for name, gap in zip(curves.ch_names, gaps.any(axis=0), strict=True) if gap]
+        names = [name for index, name in enumerate(curves.ch_names) if gaps[:, index].any()]
         done = {"drop_channels": "Channels dropped", "drop_epochs": "Curves dropped"}
         notes.append(
             f"{done.get(missing, 'Channels interpolated')} for missing values: "

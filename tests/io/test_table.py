@@ -102,7 +102,7 @@ def test_case_29_as_people_save_it(layouts, layout, change, read, assert_clean):
         ("long", "S1,go,Fz,0,-0.66", "S1,go,Fz,0,#DIV/0!", "Row 3, column 'value' holds '#DIV/0!'"),
         ("channels", "S1,go,0,-0.66", 'S1,go,0,"1,234.5"', "Row 3, column 'Fz' holds '1,234.5'"),
         ("long", "S1,go,Fz,0,-0.66", "S1,go,Fz,0,-0,66", "Column 6 has no name .* row 3"),
-        ("long", "S1,go,Fz,0,-0.66\n", "", "Fz at time 0 for subject=S1, condition=go"),
+        ("long", "S1,go,Fz,0,-0.66\n", "", "Fz at time 0 for subject S1, condition go"),
         ("long", "S1,go,Fz,0,", "S1,go,Fz,,", "'time' is empty in row 3"),
         ("long", "S1,go,Fz,0", "S1,Go,Fz,0", r"both 'go' \(row 2\) and 'Go' \(row 3\)"),
         ("long", ",12,", ",16,", "not evenly spaced: 0.008 s is followed by 0.016 s"),
@@ -179,7 +179,7 @@ def test_case_30_units_are_stated_by_the_file_or_the_caller(long_table, read, as
 def test_case_31_each_defect_is_named_with_its_option(data_dir):
     with pytest.raises(ValueError, match="MMN_wide") as error:
         read_table(data_dir / "formats" / "MMN_wide.csv.gz", **UNITS)
-    for words in ["3 curves", "Subject=9, Session=1", "repeats='drop'", "PO4", "missing='interp"]:
+    for words in ["3 curves", "Subject 9, Session 1", "repeats='drop'", "PO4", "missing='interp"]:
         assert words in str(error.value)
 
 

@@ -1,0 +1,5 @@
+"""`python -m erpstat`."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,160 @@
+"""The options of each subcommand. They are named after the parameters of the Python functions."""
+
+import argparse
+from typing import NoReturn
+
+from .._version import __version__
+
+METHODS = {
+    "afa": "factor-adjusted tests; controls the false discovery rate (the default)",
+    "pointwise": "a test at each point, with --correction",
+    "max_statistic": "familywise error; each marked point can be claimed",
+    "cluster_mass": "is there an effect? says nothing of its onset or end",
+    "tfce": "clusters without a threshold",
+    "cluster_depth": "familywise error for each point, with the help of its run",
+    "guthrie_buchwald": "runs that are longer than chance allows",
+    "window_test": "mean amplitudes in each --window",
+    "sva": "surrogate variable analysis",
+    "leapp": "latent effect adjustment",
+    "decoder_inference": "which points help prediction, given the others",
+}
+TEST_EXAMPLES = """
+examples:
+  erpstat test eeg/ --formula condition --out results
+  erpstat test eeg/*-ave.fif --participants participants.tsv \\
+      --formula "group * condition + age" --method cluster_mass --out results
+  erpstat test erps.csv --time-unit ms --unit uV --formula condition --out results
+"""
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in one line."""
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"erpstat: error: {message}. See '{self.prog} --help'.\n")
+
+
+def make_parser() -> Parser:
+    parser = Parser(
+        prog="erpstat",
+        description="Statistics for event-related potentials: from recordings to a report.",
+        epilog="Start with 'erpstat demo'. 'erpstat COMMAND --help' lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"erpstat {__version__}")
+    commands = parser.add_subparsers(dest="command", title="commands", metavar="COMMAND")
+    for name, summary, add_options in [
+        ("demo", "analyse a simulated study and save its figure", _add_demo),
+        ("test", "find when and where conditions differ, and write a report", _add_test),
+        ("decode", "classify single trials, and test the score", _add_decode),
+    ]:
+        command = commands.add_parser(
+            name,
+            help=summary,
+            description=f"{summary.capitalize()}.",
+            formatter_class=argparse.RawDescriptionHelpFormatter,
+            allow_abbrev=False,
+        )
+        add_options(command)
+        add = command.add_argument
+        add("--overwrite", action="store_true", help="replace output files that exist")
+        add("--traceback", action="store_true", help="on an error, show where it arose")
+    return parser
+
+
+def _add_demo(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="FILE", help="the figure (default: erpstat-demo.png, or a free name)")
+    add("--save-study", metavar="DIR", help="save the study's files too, to try the other commands")
+
+
+def _add_test(parser: Parser) -> None:
+    parser.usage = "erpstat test FILE... --formula FORMULA --out DIR [options]"
+    methods = "".join(f"  {name:<19}{summary}\n" for name, summary in METHODS.items())
+    parser.epilog = f"methods:\n{methods}{TEST_EXAMPLES}"
+    add = parser.add_argument
+    add("--formula", required=True, help='such as "group * condition"; "1" tests against zero')
+    add("--out", required=True, metavar="DIR", help="for report.html, intervals.tsv and the rest")
+
+    add = parser.add_argument_group("design").add_argument
+    add("--subject", metavar="COLUMN", help="the column of subjects, if it has another name")
+    add("--independent", action="store_true", help="treat rows as independent: one person's trials")
+    add("--participants", metavar="FILE", help="a table with a row for each subject")
+    add("--reference", action="append", metavar="FACTOR=LEVEL", help="the level to subtract")
+    add("--tags", nargs="+", metavar="NAME", help="factors for the parts of events such as Aud/L")
+    add("--region", action="append", metavar="NAME=CH,CH", help="test the mean of these channels")
+    add("--bads", choices=["drop", "interpolate"], help="for bad channels (default: drop)")
+    add("--drop-incomplete", action="store_true", help="leave out subjects who lack a condition")
+    add("--drop-unlabelled", action="store_true", help="leave out rows that lack a predictor")
+
+    add = parser.add_argument_group("method").add_argument
+    add("--method", choices=METHODS, default="afa", metavar="NAME", help="see the list below")
+    add("--term", action="append", help="test this term (default: every term)")
+    add("--across-terms", choices=["bonferroni"], help="correct for the number of terms too")
+    add("--tail", type=int, choices=[-1, 0, 1], help="one-sided: -1 or 1 (default: 0)")
+    add("--correction", metavar="NAME", help="bh, by, holm, hochberg, hommel, bonferroni or none")
+    for flag, dest, summary in [
+        ("--window", "windows", "for window_test, in seconds; may be repeated"),
+        ("--signal-free", "signal_free", "for afa: seconds known to hold no effect"),
+    ]:
+        add(
+            flag,
+            dest=dest,
+            action="append",
+            nargs=2,
+            type=float,
+            metavar=("FROM", "TO"),
+            help=summary,
+        )
+    add("--option", action="append", metavar="NAME=VALUE", help="any other option of the method")
+    _add_shared(parser)
+
+
+def _add_decode(parser: Parser) -> None:
+    parser.usage = "erpstat decode FILE... [--target COLUMN] [--out DIR] [options]"
+    parser.epilog = "example:\n  erpstat decode oddball-epo.fif --groups run --out decoding"
+    add = parser.add_argument
+    add("--target", default="condition", metavar="COLUMN", help="the classes (default: condition)")
+    add("--out", metavar="DIR", help="for report.html, folds.tsv and the figure")
+    add("--classifier", metavar="NAME", help="a classifier of erpstat.fada.FADA, such as lasso")
+    add("--groups", metavar="COLUMN", help="held out whole (default: subjects, else runs)")
+    add("--independent", action="store_true", help="hold out single trials, not groups")
+    add("--n-folds", type=int, metavar="N", help="default: one for each group, up to 10")
+    add("--scoring", metavar="NAME", help="roc_auc (the default), balanced_accuracy or accuracy")
+    _add_shared(parser)
+
+
+def _add_shared(parser: Parser) -> None:
+    parser.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="-epo.fif, -ave.fif, EEGLAB .set, ERPLAB .erp, CSV, TSV or xlsx; or a folder of them",
+    )
+    parser.add_argument("--figure-format", choices=["png", "pdf", "svg"], default="png")
+
+    add = parser.add_argument_group("data").add_argument
+    add("--pattern", help="how files are named, such as '{subject}_{condition}'")
+    add("--picks", nargs="+", metavar="CHANNEL", help="channels or types (default: all good ones)")
+    add("--tmin", type=float, metavar="SECONDS", help="the first time to use")
+    add("--tmax", type=float, metavar="SECONDS", help="the last time to use")
+    add("--montage", metavar="NAME", help="channel positions, such as colin27_1020 or biosemi64")
+
+    add = parser.add_argument_group("resampling").add_argument
+    add("--alpha", type=float, help="the level of the tests (default: 0.05)")
+    add("--n-permutations", type=int, metavar="N", help="the number of resamples (default: 1000)")
+    add("--rng", "--seed", type=int, metavar="N", help="the seed (default: drawn, and reported)")
+    add("--n-jobs", type=int, metavar="N", help="cores to use; changes no result (default: 1)")
+
+    add = parser.add_argument_group("tables").add_argument
+    add("--time-unit", metavar="UNIT", help="ms or s, unless the header states it")
+    add("--unit", help="of the amplitudes: uV, mV or V, unless the header states it")
+    add("--time", metavar="COLUMN", help="the column of times, if it has another name")
+    add("--channel", metavar="COLUMN", help="the column of channels, if it has another name")
+    add("--values", nargs="+", metavar="COLUMN", help="the columns of amplitudes")
+    add("--labels", nargs="+", metavar="COLUMN", help="the columns that tell epochs apart")
+    add("--missing", metavar="ACTION", help="for gaps: drop_channels, drop_epochs or interpolate")
+    add("--repeats", metavar="ACTION", help="for curves with the same labels: drop or keep")
+    add("--match-case", action="store_const", const=True, help="'go' and 'Go' are two levels")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook that has several")
+    add("--decimal", metavar="MARK", help="'.' or ',', where the file leaves it in doubt")
+    add("--encoding", metavar="NAME", help="of a text file (default: UTF-8)")

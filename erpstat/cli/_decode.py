@@ -1,0 +1,35 @@
+"""`erpstat decode`."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from ..fada import decode
+from ._inputs import Inputs, given, shows_progress
+from ._outputs import REPORT_FILES, check_free, staged, write_report_files, write_tsv
+
+FOLDS = "folds.tsv"
+OPTIONS = "classifier n_folds scoring picks tmin tmax alpha n_permutations rng n_jobs"
+
+
+def run(arguments: Namespace) -> None:
+    out = arguments.out and Path(arguments.out).expanduser()
+    if out:
+        check_free(out, [FOLDS, *REPORT_FILES], arguments.overwrite)
+    if arguments.independent and arguments.groups:
+        raise ValueError("Give --groups or --independent, not both.")
+    inputs = Inputs(arguments)
+    target = inputs.spelled(arguments.target)
+    groups = arguments.groups and inputs.spelled(arguments.groups)
+    with inputs.reading() as study:
+        result = decode(
+            study,
+            target,
+            groups=False if arguments.independent else groups,
+            verbose=shows_progress(),
+            **given(arguments, OPTIONS),
+        )
+    print(result, *inputs.notes, "", result.folds.round(3).to_string(index=False), sep="\n")
+    if out:
+        with staged(out, arguments.overwrite) as folder:
+            write_tsv(result.folds, folder / FOLDS)
+            write_report_files(folder, [result], f"erpstat: decoding {target}", inputs, arguments)

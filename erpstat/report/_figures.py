@@ -1,0 +1,62 @@
+"""The figures that a result can have, with their captions and the names of their files."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from matplotlib.figure import Figure
+
+from ..design.adjacency import has_position
+from ..results.result import Result
+from ._methods import is_decoding
+
+FEWEST_MAP_CHANNELS = 8  # with fewer, a scalp map is mostly interpolation
+
+
+class Plate(NamedTuple):
+    """A figure with its short name and its caption."""
+
+    name: str
+    caption: str
+    figure: Figure
+
+
+def plates(result: Any) -> Iterator[Plate]:
+    """The figures that the result's channels allow, drawn one at a time."""
+    if is_decoding(result):
+        caption = "Each fold's score, their mean with its interval, and permuted labels' scores."
+        yield Plate("scores", caption, result.plot(show=False))
+    if not isinstance(result, Result):
+        return
+    if result.freqs is None:
+        caption = "Waveforms and the unadjusted effect. Significant intervals are shaded."
+        yield Plate("curves", caption, result.plot(show=False))
+    if result.freqs is not None or len(result.ch_names) > 4:
+        caption = "The test statistic. Significant points are outlined; the rest are faded."
+        yield Plate("image", caption, result.plot_image(show=False))
+    channels = result.info["chs"]
+    if (
+        result.mask.any()
+        and len(channels) >= FEWEST_MAP_CHANNELS
+        and all(map(has_position, channels))
+    ):
+        caption = "The mean effect. Channels significant for half the window or more are marked."
+        yield Plate("scalp", caption, result.plot_topomap(show=False))
+
+
+def title_of(result: Any) -> str:
+    """What a result is about: its term, or what was decoded."""
+    if is_decoding(result):
+        return f"Decoding {result.settings['target']}"
+    return "mean" if result.settings["term"] == "1" else result.settings["term"]
+
+
+def file_stems(results: Sequence[Any]) -> list[str]:
+    """A name for each result that every file system takes, distinct in any letter case."""
+    stems: dict[str, str] = {}
+    for number, result in enumerate(results, start=1):
+        stem = re.sub(r"[^\w-]+", "_", title_of(result).replace(":", "-by-")).strip("_-")[:60]
+        while not stem or stem.casefold() in stems:
+            stem = f"{stem}_{number}"
+        stems[stem.casefold()] = stem
+    return list(stems.values())

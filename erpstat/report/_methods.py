@@ -1,0 +1,198 @@
+"""A methods paragraph, written from results' settings."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from ..results import guarantees
+from ._literature import with_years, works_cited
+
+METHODS = {
+    "afa": "adaptive factor adjustment, in erpstat's own variant of the method of Sheu et al. "
+    "(2016), whose error control rests on simulation rather than proof",
+    "cluster_depth": "the cluster depth test (Frossard and Renaud, 2022)",
+    "cluster_mass": "the cluster mass test (Maris and Oostenveld, 2007)",
+    "decoder_inference": "inference on the weights of a linear decoder, which asks which points "
+    "help prediction given the others, and not where the conditions differ",
+    "detect": "one test of any effect over all points",
+    "guthrie_buchwald": "the run-length criterion of Guthrie and Buchwald (1991)",
+    "leapp": "latent effect adjustment after primary projection (Sun et al., 2012)",
+    "max_statistic": "the maximum statistic (Blair and Karniski, 1993)",
+    "pointwise": "mass univariate analysis",
+    "sva": "surrogate variable analysis (Leek and Storey, 2008)",
+    "tfce": "threshold-free cluster enhancement (Smith and Nichols, 2009)",
+    "window_test": "analysis of mean amplitudes in time windows",
+}
+ERROR_RATES = {
+    guarantees.FDR: "the false discovery rate",
+    guarantees.POINTWISE_FWER: "the familywise error rate over points",
+    guarantees.CLUSTER_FWER: "the familywise error rate over clusters, which supports no claim "
+    "about onsets, ends or single channels,",
+    guarantees.WINDOW_FWER: "the familywise error rate over windows",
+    guarantees.DELTA_FWER: "the chance of marking any point further than delta from a true weight",
+}
+SCHEMES = {
+    "flip": "sign flips of the {unit}s' residuals under the reduced model (Winkler et al., 2014)",
+    "permutation": "permutations of the {unit}s' residuals under the reduced model (Winkler et "
+    "al., 2014)",
+    "trials": "permutations of the trials within each subject",
+}
+SIDES = {0: "two-sided", 1: "one-sided (positive)", -1: "one-sided (negative)"}
+
+
+def as_list(results: Any) -> list[Any]:
+    """One result, a sequence of them or a mapping to them, as a list."""
+    items = results.values() if isinstance(results, Mapping) else results
+    found = list(items) if isinstance(results, Mapping | list | tuple) else [results]
+    if not found or not all(isinstance(getattr(each, "settings", None), dict) for each in found):
+        raise TypeError(
+            "results must be a result of erpstat, or a list or mapping of them, as anova gives; "
+            f"got {type(results).__name__} of {[type(each).__name__ for each in found]}."
+        )
+    return found
+
+
+def is_decoding(result: Any) -> bool:
+    """Whether `decode` made it. Its class is not imported, since scikit-learn loads slowly."""
+    return "target" in result.settings
+
+
+def methods_paragraph(results: Any) -> str:
+    """Describe how the results were obtained, for the methods section of a paper.
+
+    Parameters
+    ----------
+    results
+        A result, or a list or mapping of them. Saved results serve as well as new ones.
+    """
+    found = as_list(results)
+    versions = _in_words(list(dict.fromkeys(each.settings["version"] for each in found)))
+    sentences = [f"We used erpstat {versions}, which builds on MNE-Python (Gramfort et al., 2013)."]
+    by_design: dict[str, list[Any]] = {}
+    for result in found:
+        if is_decoding(result):
+            sentences += _decoding(result)
+        else:
+            by_design.setdefault(" ".join(_design(result)), []).append(result)
+    for design, own in by_design.items():
+        sentences += [design, *_tests(own)]
+    return " ".join(sentences)
+
+
+def references(results: Any) -> list[str]:
+    """The works that `methods_paragraph(results)` cites, in alphabetical order.
+
+    Parameters
+    ----------
+    results
+        As in `methods_paragraph`.
+    """
+    return works_cited(methods_paragraph(results))
+
+
+def _in_words(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _extent(settings: Mapping[str, Any]) -> str:
+    picks, regions = settings["picks"], settings.get("regions")
+    where = _in_words(picks) if len(picks) <= 6 else f"{len(picks)} channels"
+    if regions:
+        means = [f"{name} ({', '.join(channels)})" for name, channels in regions.items()]
+        where = f"the regional means {_in_words(means)}"
+    return f"at {where} from {settings['tmin'] * 1e3:.0f} to {settings['tmax'] * 1e3:.0f} ms"
+
+
+def _design(result: Any) -> Iterator[str]:
+    design = result.settings["design"]
+    size = re.search(r"^  (\d+) (subjects|independent rows)", result.design_summary, re.MULTILINE)
+    units = (
+        f"{size[1]} {'subjects' if design['subject'] else 'observations'}" if size else "the data"
+    )
+    signal = "amplitudes" if getattr(result, "freqs", None) is None else "time-frequency power"
+    model = "mean" if design["formula"].strip() == "1" else f"model “{design['formula']}”"
+    yield f"The {model} was fitted to the {signal} of {units} {_extent(design)}."
+    if result.settings["method"] == "decoder_inference":
+        return
+    if design["subject"]:
+        yield (
+            "Each subject was first reduced to the coefficients of the within-subject design, so "
+            "that subjects, not trials, were the units of inference."
+        )
+    if re.search(r"[+*]", design["formula"]):
+        yield "Sums of squares were of Type III."
+
+
+def _tests(results: list[Any]) -> Iterator[str]:
+    """Terms that were tested alike share their sentences, and no sentence is said twice."""
+    by_method: dict[str, list[Any]] = {}
+    for result in results:
+        by_method.setdefault(result.settings["method"], []).append(result)
+    for method, own in by_method.items():
+        terms = list(dict.fromkeys(map(_term, own)))
+        yield f"We tested {_in_words(terms)} by {METHODS.get(method, method)}."
+        for describe in (_procedure, _null, _level):
+            users: dict[str, list[str]] = {}
+            for result in own:
+                users.setdefault(describe(result), []).append(_term(result))
+            for sentence, names in users.items():
+                scope = "" if len(users) == 1 or len(terms) == 1 else f"For {_in_words(names)}: "
+                yield from [scope + sentence] * bool(sentence)
+        if len(terms) > 1 and not own[0].settings.get("across_terms"):
+            yield "Each term was a family of its own, with no correction across terms."
+
+
+def _term(result: Any) -> str:
+    term = result.settings["term"]
+    return "the mean against zero" if term == "1" else f"“{term}”"
+
+
+def _procedure(result: Any) -> str:
+    return with_years(result.settings["procedure"])
+
+
+def _null(result: Any) -> str:
+    settings = result.settings
+    if not settings.get("n_arrangements"):
+        return ""
+    unit = "subject" if settings["design"]["subject"] else "observation"
+    source = SCHEMES[settings["resampling"]].format(unit=unit)
+    if settings.get("null") == "ar1":
+        source = "simulated autoregressive processes"
+    count = f"{settings['n_arrangements']:,}"
+    if settings["exact"]:
+        return f"The null distribution came from all {count} distinct {source}."
+    return f"The null distribution came from {count} {source}, with the seed {settings['rng']}."
+
+
+def _level(result: Any) -> str:
+    settings = result.settings
+    level = f"{settings['alpha']:g}"
+    if not hasattr(result, "mask"):
+        return f"The level of the test was {level}."
+    sides = f"Tests were {SIDES[settings.get('tail', 0)]}, and " if result.df[0] == 1 else ""
+    guarantee, _, details = result.guarantee.partition(" (")
+    if guarantee in ERROR_RATES:
+        rate = f"{ERROR_RATES[guarantee]}{details and f' ({details}'} was controlled at {level}."
+    else:
+        rate = f"points were marked at the level {level}, with no established error rate."
+    return sides + rate if sides else rate[0].upper() + rate[1:]
+
+
+def _decoding(result: Any) -> Iterator[str]:
+    settings = result.settings
+    source = " (Perthame et al., 2016)" if settings["classifier"].startswith("FADA") else ""
+    yield (
+        f"We decoded “{settings['target']}” from {sum(result.counts.values())} trials "
+        f"{_extent(settings)} with the classifier {settings['classifier']}{source}."
+    )
+    yield (
+        f"The score ({result.score_name}) was averaged over {settings['n_folds']} folds of "
+        f"{settings['held_out']}, and every step was fitted to the training folds alone."
+    )
+    if len(result.null_scores):
+        yield (
+            f"It was compared with the scores of {len(result.null_scores):,} permutations of the "
+            f"labels {settings['exchanged']}, with the seed {settings['rng']} and a sequential "
+            "stopping rule (Besag and Clifford, 1991)."
+        )
