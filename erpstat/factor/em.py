@@ -143,7 +143,7 @@ def _principal_loadings(unit: np.ndarray, n_factors: int) -> np.ndarray:
         for _ in range(2):
             basis = np.linalg.qr(power @ basis)[0]
     else:
-        for _ in range(4):
+        for _ in range(2):
             basis = np.linalg.qr(unit @ (basis.mT @ unit).mT)[0]
     return np.ascontiguousarray(basis.mT, unit.dtype) @ unit
 

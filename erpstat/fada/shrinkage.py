@@ -10,7 +10,6 @@ import numpy as np
 from scipy import special
 from sklearn.utils import check_X_y
 
-from ..factor.em import unit_columns
 from .krylov import times_function
 from .sample import Sample, number_classes, sums_of_squares
 
@@ -19,8 +18,8 @@ _KRYLOV_STEPS = 40
 
 
 def shrunken_power(residuals: np.ndarray, rows: np.ndarray, power: float) -> np.ndarray:
-    """`rows` times a power of the residuals' correlations, shrunk towards the identity."""
-    unit = unit_columns(residuals, len(residuals))[0]
+    """`rows` times a power of the shrunken correlations of `residuals`, which are overwritten."""
+    unit = np.divide(residuals, np.sqrt(sums_of_squares(residuals)).clip(1e-30), out=residuals)
     share = _correlation_intensity(unit)
     return times_function(unit, rows, lambda r: (share + (1 - share) * r) ** power, _KRYLOV_STEPS)
 

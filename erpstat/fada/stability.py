@@ -12,7 +12,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from .._checks import check_count
+from .._checks import check_count, listing
 from .classifier import FADA
 from .folds import class_table
 from .inputs import TrialEstimator
@@ -115,7 +115,10 @@ class _ResampledSelection(SelectorMixin, TrialEstimator):
             copies = np.bincount(np.concatenate(drawn), minlength=len(table))
             if (copies @ table).min() >= FEWEST_TRIALS:
                 return np.repeat(np.arange(len(units)), copies[units])
-        raise ValueError(f"Too few trials: resamples must keep {FEWEST_TRIALS} of each class.")
+        raise ValueError(
+            f"Too few trials to select among {self.n_features_in_} feature(s): the classes have "
+            f"{listing(table.sum(0))}, and each resample must keep {FEWEST_TRIALS} of each."
+        )
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self)

@@ -1,0 +1,153 @@
+import pickle
+
+import mne
+import numpy as np
+import pytest
+from joblib import parallel_config
+from mne.decoding import Scaler, Vectorizer
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_score
+from sklearn.pipeline import make_pipeline
+
+from erpstat.fada import FADA, decode
+from tests.bounds import most_errors
+
+RUNS = np.arange(60) // 15
+
+
+class MeanDifference(ClassifierMixin, BaseEstimator):
+    """Quick enough to simulate the test, whose level does not depend on the classifier."""
+
+    def fit(self, X, y):
+        first, second = np.unique(y)
+        self.weights_ = X[y == second].mean(0) - X[y == first].mean(0)
+        return self
+
+    def decision_function(self, X):
+        return (X * self.weights_).sum((1, 2))
+
+
+def quick(epochs, **options):
+    return decode(epochs, **{"classifier": MeanDifference(), "n_permutations": 20} | options)
+
+
+@pytest.mark.parametrize("scoring", ["roc_auc", "balanced_accuracy", "accuracy"])
+def test_scores_match_scikit_learn(make_epochs, scoring):
+    epochs, model = make_epochs(run=RUNS), FADA("bayes", n_factors=0)
+    X, y = epochs.get_data(), epochs.metadata["condition"].to_numpy(str)
+    options = {"cv": LeaveOneGroupOut(), "scoring": scoring, "groups": RUNS}
+    expected = cross_val_score(model, X, y, **options, params={"groups": RUNS})
+    result = decode(epochs, classifier=model, scoring=scoring, n_permutations=0)
+    assert_allclose(result.folds.sort_values("held_out")["score"], expected)
+    assert result.interval[0] < result.score < result.interval[1]
+    assert np.isnan(result.pvalue)
+
+
+def test_an_effect_is_found_and_reported(make_epochs):
+    result = decode(make_epochs(participant=RUNS), classifier="bayes", n_permutations=20, rng=3)
+    assert (result.pvalue, result.settings["rng"]) == (0.05, 3)
+    assert result.interval[0] > 0.5
+    assert "within participant" in str(result)
+    assert sorted(result.to_data_frame()["held_out"]) == ["0", "1", "2", "3"]
+    assert set(pickle.loads(pickle.dumps(result)).classifier.predict(make_epochs())) == {"a", "b"}
+    assert_array_equal(result.plot(show=False).axes[0].lines[1].get_ydata(), result.folds["score"])
+
+
+def drifting(make_epochs, seed, design):
+    """No effect, but noise that subjects or neighbouring trials share."""
+    columns = {
+        "trials": {},
+        "within": {"subject": RUNS},
+        "between": {"subject": np.arange(60) // 5, "condition": np.repeat(["a", "b"], 30)},
+        "blocks": {"condition": np.tile(np.repeat(["a", "b"], 6), 5)},
+    }[design]
+    epochs = make_epochs(effect=0, seed=seed, **columns)
+    units = columns.get("subject", np.arange(60) // 6)
+    epochs._data += 2e-6 * np.random.default_rng(seed + 999).standard_normal((12, 3, 10))[units]
+    return epochs
+
+
+@pytest.mark.parametrize("design", ["trials", "within", "between", "blocks"])
+def test_the_level_and_the_coverage_hold(make_epochs, design):
+    results = [quick(drifting(make_epochs, seed, design), rng=seed) for seed in range(40)]
+    assert sum(result.pvalue <= 0.05 for result in results) <= most_errors(40, 0.05)
+    missed = sum(not low <= 0.5 <= high for low, high in (each.interval for each in results))
+    assert missed <= most_errors(40, 0.05)
+
+
+@pytest.mark.parametrize("design", ["between", "blocks"])
+def test_those_designs_would_fool_a_test_of_independent_trials(make_epochs, design):
+    epochs = [drifting(make_epochs, seed, design) for seed in range(20)]
+    order = np.random.default_rng(0).permutation(60)
+    wrong = sum(quick(each[order], groups=False, rng=0).pvalue <= 0.05 for each in epochs)
+    assert wrong > most_errors(20, 0.05)
+
+
+def test_a_hopeless_test_stops_early_and_workers_change_nothing(make_epochs):
+    epochs = make_epochs(effect=0)
+    result = quick(epochs, n_permutations=1000, rng=0)
+    assert len(result.null_scores) < 500
+    assert result.pvalue == np.mean(result.null_scores >= result.score - 1e-9) > 0.05
+    with parallel_config("threading"):
+        shared = quick(epochs, n_permutations=1000, rng=0, n_jobs=2)
+    assert_array_equal(shared.null_scores, result.null_scores)
+
+
+def test_too_few_groups_for_alpha_give_a_warning(make_epochs):
+    epochs = make_epochs(subject=RUNS, condition=np.repeat(["a", "b"], 30))
+    with pytest.warns(RuntimeWarning, match="out of reach with 6 arrangements"):
+        assert quick(epochs, rng=0).pvalue > 0.05
+
+
+def test_subjects_are_aligned_by_channel_name_and_bad_channels_leave(make_epochs):
+    subjects = {f"s{seed}": make_epochs(20, seed=seed) for seed in range(3)}
+    expected = decode(subjects, picks=["Fz", "Cz"], n_permutations=0)
+    subjects["s1"].reorder_channels(["Pz", "Cz", "Fz"])
+    subjects["s2"].info["bads"] = ["Pz"]
+    result = decode(subjects, n_permutations=0)
+    assert_array_equal(result.folds["score"], expected.folds["score"])
+    assert "Pz (bad in subject s2)" in result.summary
+
+
+def test_other_classifiers_work_in_volts(make_epochs):
+    epochs = make_epochs(effect=3)
+    pipeline = make_pipeline(Scaler(epochs.info), Vectorizer(), LogisticRegression())
+    for classifier in (LogisticRegression(), pipeline):
+        assert (
+            decode(epochs, classifier=classifier, scoring="accuracy", n_permutations=0).score > 0.9
+        )
+
+
+def test_event_names_three_classes_and_a_window():
+    rng = np.random.default_rng(0)
+    codes = rng.permutation(np.arange(90) % 3)
+    data = rng.standard_normal((90, 2, 10))
+    data[:, 0, 5:] += 2 * codes[:, None]
+    events, names = np.c_[np.arange(90), np.zeros(90, int), codes], {"<b>": 0, "y": 1, "z": 2}
+    epochs = mne.EpochsArray(data, mne.create_info(2, 100, "eeg"), events, event_id=names)
+    late, early = (decode(epochs, n_permutations=0, **w) for w in ({"tmin": 0.05}, {"tmax": 0.04}))
+    assert late.score > 0.95 > 0.65 > early.score
+    assert "30 &lt;b&gt;" in late._repr_html_()
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"target": "conditon"}, "Did you mean 'condition'"),
+        ({"target": "rt"}, "rt is continuous"),
+        ({"target": "answer"}, "answer is missing in rows 0"),
+        ({"target": [0, 1]}, "60 trials"),
+        ({"groups": "condition"}, "confounded"),
+        ({"groups": np.ones(60)}, "one level"),
+        ({"n_folds": 5}, "only 4 levels of run"),
+        ({"tmax": 300}, "seconds"),
+        ({"scoring": "f1"}, "'roc_auc'"),
+        ({"n_permutations": 10**7}, "1,000,000"),
+    ],
+)
+def test_bad_input_is_named(make_epochs, options, message):
+    epochs = make_epochs(run=RUNS, rt=np.linspace(0.3, 1, 60), answer=[None, *["x"] * 59])
+    with pytest.raises(ValueError, match=message):
+        decode(epochs, **options)
