@@ -66,6 +66,40 @@ def erp_curves(rng, n_samples=400, slope=3.0):
     return Scenario(X, logistic_labels(rng, X @ weights, slope), weights * (slope > 0))
 
 
+def nested_trials(rng, slope=3.0, n_subjects=16, n_trials=60, n_channels=6, n_times=100):
+    """Smooth trials at 250 Hz in which one window of one channel counts, for everyone.
+
+    Subjects differ in amplitude, offset, number of trials and share of each class. Each also
+    has a weight of their own on another window, whose mean over subjects is zero.
+    """
+    counts = rng.integers(n_trials // 2, 3 * n_trials // 2, n_subjects)
+    groups = np.repeat(np.arange(n_subjects), counts)
+    white = rng.standard_normal((len(groups), n_channels, n_times))
+    X = ndimage.gaussian_filter(white, (0, 1, 3))
+    X = X / X.std() + 0.2 * rng.standard_normal(X.shape)
+    weights, own = np.zeros((2, n_channels, n_times))
+    weights[1, n_times // 5 : n_times // 5 + 13] = slope
+    own[-2, -n_times // 3 :][:13] = 1.5
+    log_odds = np.tensordot(X, weights, 2) / 13 + rng.normal(0, 0.5, n_subjects)[groups]
+    log_odds += np.tensordot(X, own, 2) / 13 * rng.standard_normal(n_subjects)[groups]
+    y = (rng.random(len(X)) < special.expit(log_odds)) * 1.0
+    X += rng.standard_normal((n_subjects, n_channels, n_times))[groups]
+    X *= rng.lognormal(0, 0.3, n_subjects)[groups, None, None]
+    return Scenario(X.reshape(len(X), -1), y, weights, groups)
+
+
+def real_trials(rng, name, slope=3.0):
+    """A recording's own single trials, labelled by 50 ms of one channel, both drawn at random."""
+    epochs = recording(name)
+    X = epochs.get_data()
+    width = round(0.05 * epochs.info["sfreq"])
+    weights = np.zeros(X.shape[1:])
+    weights[rng.integers(len(weights)), rng.integers(X.shape[2] - width) :][:width] = 1
+    y = logistic_labels(rng, np.tensordot(X, weights, 2), slope)
+    groups = epochs.metadata["subject"].to_numpy() if name == "rest" else None
+    return Scenario(X.reshape(len(X), -1), y, weights * (slope > 0), groups)
+
+
 def far_from(weights, delta, axes=(-1,)):
     """The features that are more than `delta` steps along `axes` from every true weight."""
     if delta == 0:

@@ -3,11 +3,11 @@
 import numpy as np
 from numba import njit
 
-_MOST_ROUNDS = 50
-_MOST_SWEEPS = 200
-_MOST_HALVINGS = 12
+_SWEEPS_A_ROUND = 40
+_MOST_PENALTIES = 5
 # A score vector is valid for any coefficients, so their regressions can stop early.
 _NODEWISE_TOLERANCE = 0.05
+_NODEWISE_ROUNDS = 8
 
 _compile = njit(cache=True, nogil=True, fastmath=True)
 
@@ -19,7 +19,9 @@ def _subtract(vector: np.ndarray, step: float, row: np.ndarray) -> None:
 
 
 @_compile
-def _sweep(gram: np.ndarray, gradient: np.ndarray, coef: np.ndarray, penalties: np.ndarray) -> float:
+def _sweep(
+    gram: np.ndarray, gradient: np.ndarray, coef: np.ndarray, penalties: np.ndarray
+) -> float:
     """Update each coefficient once, and return the largest change."""
     largest = 0.0
     for j in range(len(coef)):
@@ -62,6 +64,7 @@ def descend(
     coef: np.ndarray,
     penalties: np.ndarray,
     tolerance: float,
+    most_rounds: int,
     skip: int,
 ) -> None:
     """Move `coef` to the lasso's optimum, in place, leaving column `skip` out.
@@ -70,7 +73,7 @@ def descend(
     `tolerance` is the violation of optimality allowed, relative to the largest penalty.
     """
     slack = tolerance * penalties.max()
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(most_rounds):
         members = _working_set(gradient, coef, penalties, slack, skip)
         if len(members) == 0:
             return
@@ -80,7 +83,7 @@ def descend(
                 block[a, b] = gram[j, k]
         block_gradient, block_coef = gradient[members], coef[members]
         block_penalties = penalties[members]
-        for _ in range(_MOST_SWEEPS):
+        for _ in range(_SWEEPS_A_ROUND):
             if _sweep(block, block_gradient, block_coef, block_penalties) < slack / 4:
                 break
         for a, j in enumerate(members):
@@ -91,7 +94,7 @@ def descend(
 
 @_compile
 def regress_columns(
-    gram: np.ndarray, first_penalty: float, most_active: int
+    gram: np.ndarray, first_penalty: float, most_active: int, refine: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Regress each column on the others by the lasso.
 
@@ -100,15 +103,26 @@ def regress_columns(
 
     The penalty bounds the residual's product with every other column, which is the source of
     bias. One fixed penalty is too large for columns that the others predict well, so it is
-    halved until it is small beside the residual's length or its product with column j.
+    halved until it is well below the residual's product with column j. With `refine` that goes
+    on until it is a tenth of this, or small beside the residual's length.
     """
     weights, products = np.zeros_like(gram), gram.copy()
     for j in range(len(gram)):
         coef, gradient, penalty = weights[j], products[j], first_penalty
-        for _ in range(_MOST_HALVINGS):
-            descend(gram, gradient, coef, np.full(len(gram), penalty), _NODEWISE_TOLERANCE, j)
+        for _ in range(_MOST_PENALTIES):
+            descend(
+                gram,
+                gradient,
+                coef,
+                np.full(len(gram), penalty),
+                _NODEWISE_TOLERANCE,
+                _NODEWISE_ROUNDS,
+                j,
+            )
             length = np.sqrt(max(gradient[j] - (gradient * coef).sum(), 0.0))
-            allowed = min(max(2 * first_penalty * length, 0.1 * gradient[j]), 0.4 * gradient[j])
+            allowed = 0.4 * gradient[j]
+            if refine:
+                allowed = min(allowed, max(2 * first_penalty * length, 0.1 * gradient[j]))
             if penalty <= allowed or np.count_nonzero(coef) >= most_active:
                 break
             penalty /= 2

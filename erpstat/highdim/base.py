@@ -114,12 +114,12 @@ class Selector(SelectorMixin, BaseEstimator, ABC):
         return tags
 
 
-def check_width(problem: Problem) -> None:
+def check_width(n_features: int) -> None:
     """Refuse more columns than a matrix of columns by columns should hold."""
-    if problem.X.shape[1] > MOST_FEATURES:
+    if n_features > MOST_FEATURES:
         raise ValueError(
-            f"{problem.X.shape[1]:,} features are too many to test one by one; the limit is "
-            f"{MOST_FEATURES:,}. Use Ensemble, with wider or fewer clusters if you already do."
+            f"{n_features:,} features or clusters are too many to test; the limit is "
+            f"{MOST_FEATURES:,}. Use Ensemble or wider bins to merge them, or fewer channels."
         )
 
 

@@ -47,8 +47,8 @@ class Clustered(Selector):
         Which features are neighbours, as from `sklearn.feature_extraction.grid_to_graph` or
         `mne.stats.combine_adjacency`. Clusters are then Ward's.
     n_clusters : int | None
-        The number of Ward clusters; by default twice the samples, or a quarter of the features
-        if that is fewer.
+        The number of Ward clusters; by default 1.5 times the samples, or a quarter of the
+        features if that is fewer.
     random_state : int | numpy.random.Generator | numpy.random.RandomState | None
         Seeds all that is random, in `estimator` too; by default that one's own seed is used.
 
@@ -152,13 +152,13 @@ class Clustered(Selector):
         width = max(round(n_times / _BINS_BY_DEFAULT), 1) if self.width is None else self.width
         check_count("width", width, maximum=n_times)
         n_shifts = min(width, self.n_clusterings)
-        shifts = np.arange(n_shifts) * width // n_shifts
+        shifts = [step * width // n_shifts for step in range(n_shifts)]
         return [time_bins(self.n_channels, n_times, width, shift) for shift in shifts], width
 
     def _wards(self, problem: Problem, rng: np.random.Generator) -> tuple[list[np.ndarray], int]:
         X = problem.expand(problem.X.T, 0.0).T
         graph = as_graph(self.connectivity, X.shape[1])
-        default = max(min(2 * len(X), X.shape[1] // 4), 1)
+        default = max(min(3 * len(X) // 2, X.shape[1] // 4), 1)
         n_clusters = default if self.n_clusters is None else self.n_clusters
         check_count("n_clusters", n_clusters, maximum=X.shape[1])
         n_rows = len(X) if self.n_clusterings == 1 else round(_WARD_SHARE * len(X))

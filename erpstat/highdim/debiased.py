@@ -56,10 +56,10 @@ class DebiasedSelector(Selector):
         return False
 
     def _test(self, problem: Problem, rng: np.random.Generator) -> Estimates:
-        check_width(problem)
+        check_width(problem.X.shape[1])
         parts = self._debias(problem, problem.X.T @ problem.X)
         residual = problem.y - problem.X @ parts.first
-        df = problem.df - np.count_nonzero(parts.first)
+        df = problem.df - int(np.count_nonzero(parts.first))
         scores = problem.X @ parts.combinations.T
         identified = parts.overlap < _MOST_OVERLAP
         scores[:, ~identified] = problem.X[:, ~identified]
@@ -95,9 +95,7 @@ def overlap(products: np.ndarray) -> np.ndarray:
     return others.max(axis=1) / np.maximum(products.diagonal(), np.finfo(float).eps)
 
 
-def _error_across_rows(
-    scores: np.ndarray, residual: np.ndarray, df: int
-) -> np.ndarray:
+def _error_across_rows(scores: np.ndarray, residual: np.ndarray, df: int) -> np.ndarray:
     """The larger of the classical and the sandwich standard error.
 
     The first fails when a rare class is the noisier one, the second in small samples.
@@ -126,11 +124,11 @@ def _obstacle(problem: Problem, identified: np.ndarray) -> str | None:
     if not identified.all():
         return (
             f"{np.sum(~identified)} of {n_features} features all but duplicate others, so their "
-            "own weights cannot be told apart. Merge them, as Ensemble does, or drop the copies."
+            "own weights cannot be told apart. Drop the copies, or merge them in wider clusters."
         )
     if n_features > 10 * problem.df:
         return (
             f"There are {n_features:,} features for {problem.df} degrees of freedom, which leaves "
-            "little power. Test fewer and larger clusters of them, with Ensemble."
+            "little power. Drop some, or merge them in wider clusters."
         )
     return None

@@ -39,6 +39,8 @@ class DesparsifiedLasso(DebiasedSelector):
 
         first = tuned_lasso(problem.X, problem.y, problem.df).coef
         penalty = 0.25 * np.sqrt(2 * np.log(max(len(gram), 2)) / problem.df)
-        combinations, products = regress_columns(gram, penalty, problem.df // 2)
+        # Less bias costs power, and an ensemble has room for the bias.
+        refine = not problem.aggregated
+        combinations, products = regress_columns(gram, penalty, problem.df // 2, refine)
         gain = problem.df / (problem.df - np.count_nonzero(first))
         return Debiasing(first, combinations, overlap(products), gain)

@@ -95,7 +95,7 @@ class Knockoffs(Selector):
         check_option("correction", self.correction, ["bh", "by"])
 
     def _test(self, problem: Problem, rng: np.random.Generator) -> _Draws:
-        check_width(problem)
+        check_width(problem.X.shape[1])
         rows = problem.X * np.sqrt(len(problem.X))
         model, precision = estimate_precision(rows, self.covariance)
         sampler = Sampler.given(rows, precision)
@@ -155,7 +155,7 @@ class Sampler(NamedTuple):
         gaps = min(1.0, 1.8 / largest) * deviations**2
         pull = precision * gaps
         root = linalg.cholesky(2 * np.diag(gaps) - gaps[:, None] * pull)
-        return cls(rows - rows @ pull, root, gaps)
+        return cls(np.asfortranarray(rows - rows @ pull), root, gaps)
 
     def draw(self, rng: np.random.Generator) -> np.ndarray:
         """One knockoff of each row."""

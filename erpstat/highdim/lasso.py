@@ -8,6 +8,7 @@ _STEP = 0.8
 _MOST_STEPS = 40
 _PATIENCE = 4
 _TOLERANCE = 1e-3
+_ROUNDS = 50
 _REWEIGHTINGS = 3
 
 
@@ -38,7 +39,7 @@ class Solver:
         self._admit(penalties)
         while self._kept.size:
             kept, coef = self._kept, self.coef[self._kept]
-            descend(self._gram, self.gradient[kept], coef, penalties[kept], _TOLERANCE, -1)
+            descend(self._gram, self.gradient[kept], coef, penalties[kept], _TOLERANCE, _ROUNDS, -1)
             self.coef[kept], self.residual = coef, self.y - coef @ self._columns
             self.gradient = self.residual @ self.X
             if not self._admit(penalties):

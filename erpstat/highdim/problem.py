@@ -37,7 +37,8 @@ def standardize(
 ) -> Problem:
     """Project an intercept and the confounds out within each group, and scale the columns."""
     blocks = [np.arange(len(y))] if groups is None else group_rows(groups)
-    X_left, y_left, df, informative = np.zeros(X.shape), np.zeros(len(y)), 0, []
+    # Column-major, because the lasso and the clusterings gather columns.
+    X_left, y_left, df, informative = np.zeros(X.shape, order="F"), np.zeros(len(y)), 0, []
     for rows in blocks:
         basis = nuisance_basis(len(rows), None if confounds is None else confounds[rows])
         target = residuals(y[rows], basis)
@@ -49,7 +50,7 @@ def standardize(
     lengths = column_lengths(X_left)
     varying = lengths > _FLAT * column_lengths(X)
     _check_enough(df, len(informative), varying, grouped=groups is not None)
-    X_left = X_left if varying.all() else X_left[:, varying]
+    X_left = X_left if varying.all() else X_left.T[varying].T
     X_left /= lengths[varying]
     y_length = np.linalg.norm(y_left)
     kept_groups = None if groups is None else informative

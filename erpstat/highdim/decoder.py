@@ -1,0 +1,169 @@
+"""Which channels and times a decoder of a design's term rests on."""
+
+from math import prod
+from numbers import Real
+from typing import NamedTuple
+
+import numpy as np
+
+from .._checks import check_memory
+from ..design.design import Design
+from ..design.term import TermModel
+from ..inference.analysis import Analysis, Seed, Verbose, model_of
+from ..results import guarantees
+from ..results.result import Result
+from .base import check_width
+from .clustered import Ensemble
+from .problem import Problem, standardize
+
+_DEFAULT_WIDTH = 0.05
+
+
+class _Rows(NamedTuple):
+    """The regression that a term asks for; `samples` is (rows, *points)."""
+
+    samples: np.ndarray
+    target: np.ndarray
+    groups: np.ndarray | None
+    confounds: np.ndarray
+
+
+def decoder_inference(
+    design: Design,
+    term: str | None = None,
+    *,
+    width: float = _DEFAULT_WIDTH,
+    alpha: float = 0.05,
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    verbose: Verbose = None,
+) -> Result:
+    """Find the channels and times that help to predict a term, given all the others.
+
+    That is not where the conditions differ: a time can help by cancelling noise, and an effect
+    can be redundant. The method is an ensemble of desparsified lassos on shifted bins of time.
+    The chance of marking any point further than delta, the bins' width, from a true weight on
+    its channel is at most `alpha`.
+
+    A within-subject term is decoded from single trials by one decoder for everyone, and each
+    weight is tested across subjects. A term with a between-subject part is decoded from one
+    curve a subject. The formula's other terms at that level are held fixed.
+
+    Parameters
+    ----------
+    design, term
+        The design, and the term if it has several: a factor of two levels, a covariate, or an
+        interaction of such.
+    width
+        The width of the bins in seconds, rounded to whole samples. Wider bins find more, and
+        place it less precisely.
+    alpha
+        The level of the guarantee.
+    rng
+        Seeds the effect's simultaneous band. The tests are not random.
+    n_jobs
+        The number of cores, as in joblib. It changes no result.
+    verbose
+        As in the other methods.
+
+    Returns
+    -------
+    Result
+        `statistic` is the median t of the bins that hold a point. ``maps["weights"]`` are the
+        decoder's weights on standardised samples, and ``maps["patterns"]`` each point's
+        correlation with the decoder's output (Haufe et al. 2014), which shows what it detects.
+    """
+    model = model_of(design, term)
+    _check_term(model)
+    analysis = Analysis(model, alpha, rng=rng, n_jobs=n_jobs, verbose=verbose)
+    n_samples, n_curves = _samples_in(width, design), prod(model.shape[:-1])
+    check_width(n_curves * -(-model.shape[-1] // n_samples))
+    problem = _problem(model)
+    ensemble = Ensemble(width=n_samples, n_channels=n_curves, n_jobs=n_jobs)
+    found = ensemble._test(problem, np.random.default_rng(analysis.engine.seed))
+    if found.obstacle and found.corrected.min() > alpha:
+        analysis.notes.append(found.obstacle)
+    delta = f"{1e3 * n_samples / design.info['sfreq']:.3g} ms"
+    maps = {"weights": found.coef, "patterns": _patterns(problem, found.coef)}
+    return analysis.result(
+        "decoder_inference",
+        f"{guarantees.DELTA_FWER} (delta = {delta})",
+        _procedure(problem, len(found.labels), delta),
+        {"width": width},
+        found.pvalues,
+        found.corrected,
+        points=np.flatnonzero(problem.varying),
+        statistic=("t", problem.expand(found.statistic, 0.0)),
+        maps={name: problem.expand(each, 0.0).reshape(model.shape) for name, each in maps.items()},
+    )
+
+
+def _check_term(model: TermModel) -> None:
+    if model.design.layout.channel is not None:
+        raise ValueError("Leave channel out of the formula: the channels are a decoder's inputs.")
+    if not model.variables:
+        raise ValueError('The formula "1" has nothing to decode. Name a factor or a covariate.')
+    if model.df[0] > 1:
+        raise ValueError(
+            f"decoder_inference needs a term of two levels or a continuous one; {model.name} has "
+            f"{model.df[0]} degrees of freedom. Select the epochs of two levels."
+        )
+
+
+def _samples_in(width: float, design: Design) -> int:
+    n_times, rate = len(design.times), design.info["sfreq"]
+    longest = max(n_times / rate, _DEFAULT_WIDTH)
+    if not isinstance(width, Real) or not 0 < width <= longest:
+        raise ValueError(f"width must be in seconds, from 0 to {longest:g}; got {width!r}.")
+    return int(np.clip(width * rate + 0.5 + 1e-6, 1, n_times))
+
+
+def _problem(model: TermModel) -> Problem:
+    rows = _trial_rows(model) if model.within and not model.between else _unit_rows(model)
+    X = rows.samples.reshape(len(rows.samples), -1)
+    return standardize(X, rows.target, rows.groups, rows.confounds)
+
+
+def _unit_rows(model: TermModel) -> _Rows:
+    """Each independent unit's mean, or its contrast if the term has a within-subject part."""
+    columns, span = model.stratum.columns, model.span
+    samples = model.coefficients[:, 0] * model.tested
+    return _Rows(samples, columns[:, span.start], None, np.delete(columns, span, axis=1))
+
+
+def _trial_rows(model: TermModel) -> _Rows:
+    design, first_level = model.design, model.design.layout.first_level
+    shape = (len(design.table), *model.shape)
+    remedy = "Use picks, regions, tmin and tmax, or decimate."
+    check_memory(3 * 8 * prod(shape), "Decoding these trials", remedy)
+    samples, tested = np.empty(shape), model.tested.reshape(model.shape)
+    for rows, block in design.trials:
+        samples[rows] = block * tested
+    _equalize(samples, first_level.rows_of_unit)
+    columns, span = first_level.columns, first_level.spans[model.within]
+    confounds = np.delete(columns, span, axis=1)
+    return _Rows(samples, columns[:, span.start], design.layout.units, confounds)
+
+
+def _equalize(samples: np.ndarray, subjects: list[np.ndarray]) -> None:
+    """Give each subject the same overall spread, lest the noisiest decide the decoder."""
+    variances = np.array([samples[rows].var(axis=0).mean(axis=-1).ravel() for rows in subjects])
+    # Relative to each channel's mean, so that no type of channel outweighs another.
+    variances = variances[:, variances.any(axis=0)]
+    spreads = np.sqrt((variances / variances.mean(axis=0)).mean(axis=1))
+    for rows, spread in zip(subjects, spreads, strict=True):
+        samples[rows] /= spread or 1.0
+
+
+def _patterns(problem: Problem, weights: np.ndarray) -> np.ndarray:
+    output = problem.X @ weights
+    return output @ problem.X / (np.linalg.norm(output) or 1.0)
+
+
+def _procedure(problem: Problem, n_shifts: int, delta: str) -> str:
+    units = "" if problem.groups is None else f", each weight across {len(problem.groups)} subjects"
+    return (
+        f"The weights of a linear decoder were tested by the desparsified lasso on bins of {delta}"
+        f"{units}, with Bonferroni's correction, and the p-values of {n_shifts} shifts of the "
+        "bins were combined by twice their median."
+    )
