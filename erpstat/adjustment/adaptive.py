@@ -12,16 +12,16 @@ from ..resampling.model import ReducedModel
 from .kernels import TINY, discount_unsupported, iterate_subspace, ladder_z, null_weights
 
 MOST_FACTORS = 12
-DF_PER_FACTOR = 1.5
+DF_PER_FACTOR = 1.7
 POINTS_PER_FACTOR = 4
 N_RUNGS = 5
-N_PASSES = 2
-WEIGHT_SCALE = 1.3
+N_PASSES = 3
+WEIGHT_SCALE = 1.1
 WEIGHT_REACH = 3  # samples on each side
-DISCOUNTED_SHARE = 0.45
+DISCOUNTED_SHARE = 0.5
 
 MOST_DIMENSIONS = 32  # of the principal subspace in which factors are sought
-MOST_SAMPLED = 2048  # points from which the factors are found
+MOST_SAMPLED = 1536  # points from which the factors are found
 SUBSPACE_STEPS = 2
 LOADING_VALUES = 2**19  # held at once, so that they stay in the processor's cache
 
@@ -80,7 +80,8 @@ class AdaptiveAdjustment:
             blind = weights.sum(axis=1) < self.top / 2
             z[blind] = plain[blind]
         if self.top:
-            discount_unsupported(z, self.edges, DISCOUNTED_SHARE)
+            for each in (plain, z):
+                discount_unsupported(each, self.edges, DISCOUNTED_SHARE)
         return plain, z
 
     def _refine(self, factors: np.ndarray, weights: np.ndarray) -> None:

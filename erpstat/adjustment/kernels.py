@@ -178,7 +178,8 @@ def discount_unsupported(z: np.ndarray, edges: np.ndarray, share: float) -> None
     """
     padded = np.empty(z.shape[1] + 4, single)
     kept, pulled, half = single(1 - share), single(share), single(0.5)
-    for row in z:
+    for index in range(len(z)):
+        row = z[index]
         for stretch in range(len(edges) - 1):
             own = row[edges[stretch] : edges[stretch + 1]]
             inner = padded[2:]
@@ -198,8 +199,8 @@ def discount_unsupported(z: np.ndarray, edges: np.ndarray, share: float) -> None
 def histogram(z: np.ndarray, in_family: np.ndarray, tail: int) -> np.ndarray:
     """How many of the family's values fall in each of the `bins_of`."""
     counts = np.zeros(N_BINS + 1, np.int32)
-    for row in z:
-        bins = bins_of(row, tail)
+    for row in range(len(z)):
+        bins = bins_of(z[row], tail)
         for point in range(len(bins)):
             counts[bins[point]] += in_family[point]
     return counts

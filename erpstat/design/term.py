@@ -68,10 +68,10 @@ class TermModel:
 
     def reduced(self, points: np.ndarray | None = None) -> ReducedModel:
         """The model that is resampled, at the indices `points` or else at all points."""
-        residuals = unit_length(self.residuals, self.total_ss)
+        residuals, total_ss = unit_length(self.residuals, self.total_ss), self.total_ss
         if points is not None:
-            residuals = residuals.take(points, axis=2)
-        return ReducedModel(residuals, self.basis[None], self.n_hypothesis)
+            residuals, total_ss = residuals.take(points, axis=2), total_ss[points]
+        return ReducedModel(residuals, self.basis[None], self.n_hypothesis, total_ss)
 
     def errors(self) -> np.ndarray:
         """The scores' residuals from the full model, as (units, scores, points)."""

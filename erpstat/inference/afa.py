@@ -14,8 +14,8 @@ from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
 from .corrections import correct
 
 # An adjustment can mistake a widespread effect for noise, so the unadjusted test may add one.
-WIDESPREAD_SHARE = 0.08
-WIDESPREAD_LEVEL = 0.8  # of alpha
+WIDESPREAD_SHARE = 0.06
+WIDESPREAD_LEVEL = 0.9  # of alpha
 LEAST_NULL_SHARE = 0.3
 
 

@@ -157,8 +157,10 @@ class Analysis:
     def null(self, points: np.ndarray | None = None) -> Null:
         return make_null(self.model, self.scheme, points)
 
-    def resample(self, statistic: Statistic, null: Null) -> NullDistribution:
-        self.distribution = found = self.engine.run(statistic, null)
+    def resample(
+        self, statistic: Statistic, null: Null, batch: int | None = None
+    ) -> NullDistribution:
+        self.distribution = found = self.engine.run(statistic, null, batch)
         if (floor := found.pvalues(np.zeros(()))) > self.alpha:
             cause = f"{len(self.model.residuals)} subjects" if found.exact else "so few"
             self.notes.append(

@@ -5,12 +5,14 @@ from functools import partial
 import numpy as np
 
 from ..design.design import Design
-from ..resampling.counting import count_pointwise, count_step_down
+from ..resampling.counting import count_running_maxima
 from ..resampling.engine import Tally
-from ..resampling.model import ReducedModel, extremity
+from ..resampling.model import ReducedModel
 from ..results import guarantees
 from ..results.result import Result
 from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+
+BATCH = 512  # arrangements at once; the points are cut instead
 
 
 @shares_keywords
@@ -58,18 +60,19 @@ def max_statistic(
 def maximum_tests(analysis: Analysis, step_down: bool) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tested points, with their p-values before and after the correction."""
     points = analysis.weakest_first()
-    tally = partial(_tally, bars=analysis.bars(points), tail=analysis.tail, step_down=step_down)
-    found = analysis.resample(tally, analysis.null(points))
-    pvalues, corrected = found.pvalues(np.broadcast_to(found.counts, (2, len(points))))
+    bars = analysis.bars(points)
+    tally = partial(_tally, bars=bars, tail=analysis.tail)
+    found = analysis.resample(tally, analysis.null(points), BATCH)
+    pvalues, corrected = found.pvalues(np.broadcast_to(found.counts, (len(points), 2)).T)
+    if not step_down:
+        return points, pvalues, found.pvalues_of_extremes(bars, tolerance=0)
     # Stepping down stops at the first point that fails.
     return points, pvalues, np.maximum.accumulate(corrected[::-1])[::-1]
 
 
-def _tally(model: ReducedModel, bars: np.ndarray, tail: int, step_down: bool) -> Tally:
-    correlations = model.correlations()
-    if step_down:
-        reaching = count_step_down(correlations, bars, tail)
-    else:
-        largest = np.sort(extremity(correlations, tail).max(axis=1))
-        reaching = len(largest) - largest.searchsorted(bars)
-    return Tally(np.array([count_pointwise(correlations, bars, tail), reaching]))
+def _tally(model: ReducedModel, bars: np.ndarray, tail: int) -> Tally:
+    maxima = np.full(len(model.bases), -2, np.float32)
+    counts = np.empty((len(bars), 2), np.int32)
+    for tile, correlations in model.correlation_tiles():
+        count_running_maxima(correlations, bars[tile], tail, maxima, counts[tile])
+    return Tally(counts, maxima)

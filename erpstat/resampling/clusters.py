@@ -100,7 +100,8 @@ def largest_clusters(
     """The weight of the heaviest cluster in each row of `batch`."""
     largest = np.zeros(len(batch))
     room = np.empty((batch.shape[1], 2), np.int64)
-    for index, values in enumerate(batch):
+    for index in range(len(batch)):
+        values = batch[index]
         runs = room[: find_runs(values, n_times, threshold, tail, room)]
         if len(runs):
             linked = len(neighbours) > 0
@@ -118,7 +119,8 @@ def depth_maxima(batch: np.ndarray, n_times: int, threshold: float, tail: int) -
     """The largest value at each depth from a run's head and from its tail: (rows, 2, depths)."""
     maxima = np.zeros((len(batch), 2, n_times), np.float32)
     room = np.empty((batch.shape[1], 2), np.int64)
-    for index, values in enumerate(batch):
+    for index in range(len(batch)):
+        values = batch[index]
         for run in range(find_runs(values, n_times, threshold, tail, room)):
             start, stop = room[run]
             for depth in range(stop - start):

@@ -3,22 +3,22 @@
 import numpy as np
 from numba import njit
 
-TILE = 256
-
 
 @njit(cache=True, nogil=True, inline="always")
 def directed(value: float, tail: int) -> float:
     """How far one signed value lies in the direction that is tested."""
-    return abs(value) if tail == 0 else value if tail == 1 else -value
+    up, down = np.float32(1 if tail >= 0 else -1), np.float32(1 if tail > 0 else -1)
+    return max(up * value, down * value)  # no branch, so that loops over it vectorise
 
 
-@njit(cache=True, nogil=True)
+@njit(cache=True, nogil=True, fastmath=True)
 def count_pointwise(values: np.ndarray, bars: np.ndarray, tail: int) -> np.ndarray:
     """For each point, how many rows of `values` reach that point's bar."""
     counts = np.zeros(len(bars), np.int32)
-    for row in values:
+    for index in range(len(values)):
+        row = values[index]
         for point in range(len(bars)):
-            counts[point] += directed(row[point], tail) >= bars[point]
+            counts[point] = np.int32(counts[point] + (directed(row[point], tail) >= bars[point]))
     return counts
 
 
@@ -29,24 +29,24 @@ def count_pooled(extremities: np.ndarray, sorted_bars: np.ndarray) -> np.ndarray
     return len(pool) - pool.searchsorted(sorted_bars)
 
 
-@njit(cache=True, nogil=True)
-def count_step_down(values: np.ndarray, sorted_bars: np.ndarray, tail: int) -> np.ndarray:
-    """For each point, how many rows reach its bar there or at any point with a lower bar."""
-    n_points = len(sorted_bars)
-    changes = np.zeros(n_points + 1, np.int32)
-    for row in values:
-        reached = 0  # this row is already counted at the points before this one
-        for start in range(0, n_points, TILE):
-            if reached == n_points:
-                break
-            # Nearly every tile has no value that reaches further, and is passed over at once.
-            tile, bar, n_hits = row[start : start + TILE], sorted_bars[max(start, reached)], 0
-            for index in range(len(tile)):
-                n_hits |= np.int32(directed(tile[index], tail) >= bar)
-            for point in range(start, start + len(tile) if n_hits else start):
-                first, value = max(point, reached), directed(row[point], tail)
-                if first < n_points and value >= sorted_bars[first]:
-                    reached = np.searchsorted(sorted_bars, value, side="right")
-                    changes[first] += 1
-                    changes[reached] -= 1
-    return np.cumsum(changes[:-1])
+@njit(cache=True, nogil=True, fastmath=True)
+def count_running_maxima(
+    values: np.ndarray, bars: np.ndarray, tail: int, maxima: np.ndarray, counts: np.ndarray
+) -> None:
+    """Take (points, arrangements) `values` into each arrangement's maximum, point by point.
+
+    `counts[point]` receives how many values reach the point's bar, and how many maxima so far do.
+    """
+    # Two buffers in turn: updating one in place compiles to masked stores, which are slow.
+    before, after = maxima, maxima.copy()
+    for point in range(len(values)):
+        row, bar = values[point], bars[point]
+        own = running = np.int32(0)
+        for index in range(len(row)):
+            value = directed(row[index], tail)
+            after[index] = largest = max(value, before[index])
+            own, running = np.int32(own + (value >= bar)), np.int32(running + (largest >= bar))
+        counts[point, 0], counts[point, 1] = own, running
+        before, after = after, before
+    for index in range(len(maxima)):
+        maxima[index] = before[index]

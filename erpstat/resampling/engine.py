@@ -58,13 +58,14 @@ class Engine:
     n_jobs: int | None = None
     progress: bool = True
 
-    def run(self, statistic: Statistic, null: Null) -> NullDistribution:
+    def run(self, statistic: Statistic, null: Null, batch: int | None = None) -> NullDistribution:
+        """`batch` overrides how many arrangements `statistic` is given at once."""
         n_distinct = null.n_distinct(self.two_sided)
         exact = n_distinct <= self.n_permutations
         total = int(n_distinct) if exact else self.n_permutations
         n_rows = null.model.bases.shape[1]
         chunk = max(CHUNK_VALUES // null.model.residuals[0].size, FEWEST_ROWS) // n_rows
-        chunk = int(np.clip(chunk, 1, max(CHUNK_VALUES // null.model.bases.size, 1)))
+        chunk = int(np.clip(batch or chunk, 1, max(CHUNK_VALUES // null.model.bases.size, 1)))
         size = chunk * -(-total // (chunk * MOST_TASKS))
         blocks = self._blocks(null, exact, total, size)
 

@@ -4,11 +4,14 @@ All comparisons are made on the partial correlation, of which t and F are increa
 so that thresholds are converted once and resampled statistics never.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 TIES = 2e-6  # single precision cannot order correlations closer than this
+TILE_VALUES = 2**17
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,8 +21,9 @@ class ReducedModel:
     residuals: np.ndarray  # (units, scores, points); each point has unit length
     bases: np.ndarray  # (arrangements, rows, units): orthonormal hypothesis, then nuisance
     n_hypothesis: int
+    total_ss: np.ndarray | float = 1.0  # each point's squared length before it was scaled
 
-    @property
+    @cached_property
     def df(self) -> tuple[int, int]:
         n_units, n_scores, _ = self.residuals.shape
         return self.n_hypothesis * n_scores, (n_units - self.bases.shape[1]) * n_scores
@@ -33,7 +37,29 @@ class ReducedModel:
 
     def correlations(self) -> np.ndarray:
         """Partial correlations as (arrangements, points), signed for one degree of freedom."""
-        projections, k = self.projections(), self.n_hypothesis
+        return self._correlations(self.projections())
+
+    def correlation_tiles(self) -> Iterator[tuple[slice, np.ndarray]]:
+        """The same as (points, arrangements), a few points at a time, for a scan that is so cheap
+        that memory would be its cost."""
+        n_units, n_scores, n_points = self.residuals.shape
+        n_arrangements, n_rows, _ = self.bases.shape
+        columns = np.ascontiguousarray(self.bases.T, self.residuals.dtype).reshape(n_units, -1)
+        size = max(TILE_VALUES // (n_scores * columns.shape[1]), 16)
+        room = np.empty((n_scores, size, columns.shape[1]), columns.dtype)
+        for start in range(0, n_points, size):
+            tile = self.residuals[:, :, start : start + size].transpose(1, 2, 0)
+            products = np.matmul(tile, columns, out=room[:, : tile.shape[1]])
+            projections = products.reshape(n_scores, -1, n_rows, n_arrangements).transpose(
+                3, 2, 0, 1
+            )
+            yield (
+                slice(start, start + size),
+                np.ascontiguousarray(self._correlations(projections).T),
+            )
+
+    def _correlations(self, projections: np.ndarray) -> np.ndarray:
+        k = self.n_hypothesis
         if self.df[0] == 1:
             size = projections[:, 0, 0]
         else:

@@ -8,7 +8,7 @@ from math import comb, inf
 
 import numpy as np
 
-from .model import ReducedModel, project_off, unit_length
+from .model import ReducedModel, project_off, sum_of_squares, unit_length
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,7 +120,13 @@ class _NewResiduals(Null):
         chunk = max(1, min(chunk, 2**24 // self.model.residuals.size))
         for start in range(0, len(arrangements), chunk):
             for scores in self.scores(arrangements[start : start + chunk]):
-                yield replace(self.model, residuals=unit_length(project_off(nuisance, scores)))
+                residuals = project_off(nuisance, scores)
+                relative_ss = sum_of_squares(residuals)  # to the observed, which scaled the data
+                with np.errstate(invalid="ignore"):  # at flat points, whose total is infinite
+                    total_ss = relative_ss * self.model.total_ss
+                yield replace(
+                    self.model, residuals=unit_length(residuals, relative_ss), total_ss=total_ss
+                )
 
 
 @dataclass(frozen=True, eq=False)
