@@ -2,8 +2,12 @@
 
 from typing import NamedTuple
 
+import mne
 import numpy as np
+import pandas as pd
 from scipy import ndimage, signal, special
+
+import erpstat
 
 from .common import recording
 
@@ -13,6 +17,18 @@ class Scenario(NamedTuple):
     y: np.ndarray
     weights: np.ndarray  # shaped as the features are laid out
     groups: np.ndarray | None = None
+    sfreq: float = 250.0
+
+    def design(self):
+        """The same rows as EEG, with y as the term "label"."""
+        data = self.X.reshape(len(self.X), -1, self.weights.shape[-1])
+        table = pd.DataFrame({"label": self.y})
+        if self.groups is not None:
+            table["subject"] = self.groups
+        info = mne.create_info(data.shape[1], self.sfreq, "eeg")
+        return erpstat.Design(
+            mne.EpochsArray(data, info, metadata=table), "label", incomplete="drop"
+        )
 
 
 def toeplitz(rng, n_samples, n_features, n_true, snr=3.0, rho=0.7):
@@ -32,6 +48,12 @@ def factors(rng, n_samples, n_features, n_true, snr=3.0):
     weights = np.zeros(n_features)
     weights[rng.choice(n_features, n_true, replace=False)] = rng.choice([-1, 1], n_true)
     return with_noise(rng, X, weights, snr)
+
+
+def blocks(rng, n_samples=300, n_features=400, snr=5.0):
+    """Toeplitz features with weights of 1 on five runs of 20: enough clusters for knockoffs."""
+    X = toeplitz(rng, n_samples, n_features, 0, snr=0).X
+    return with_noise(rng, X, (np.arange(n_features) // 20 % 4 == 1) * 1.0, snr)
 
 
 def grid(rng, n_samples=100, side=40, snr=3.0):
@@ -97,7 +119,20 @@ def real_trials(rng, name, slope=3.0):
     weights[rng.integers(len(weights)), rng.integers(X.shape[2] - width) :][:width] = 1
     y = logistic_labels(rng, np.tensordot(X, weights, 2), slope)
     groups = epochs.metadata["subject"].to_numpy() if name == "rest" else None
-    return Scenario(X.reshape(len(X), -1), y, weights * (slope > 0), groups)
+    return Scenario(X.reshape(len(X), -1), y, weights * (slope > 0), groups, epochs.info["sfreq"])
+
+
+def shuffled(rng, name, column, within):
+    """A recording with its own labels shuffled, within subjects or among their averages."""
+    epochs = recording(name)
+    X, y = epochs.get_data(), pd.factorize(epochs.metadata[column])[0]
+    groups = epochs.metadata["subject"].to_numpy()
+    if within:
+        y = pd.Series(y).groupby(groups).transform(rng.permutation).to_numpy()
+    else:
+        _, first, codes = np.unique(groups, return_index=True, return_inverse=True)
+        y = rng.permutation(y[first])[codes]
+    return Scenario(X.reshape(len(X), -1), y, np.zeros(X.shape[1:]), groups, epochs.info["sfreq"])
 
 
 def far_from(weights, delta, axes=(-1,)):

@@ -7,7 +7,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from .._checks import check_count
-from .base import Evidence, Selector
+from .base import Evidence, Selector, check_width
 from .compression import Pilot, compress
 from .desparsified_lasso import DesparsifiedLasso
 from .partitions import as_graph, largest_diameter, time_bins, ward_clusters
@@ -47,15 +47,16 @@ class Clustered(Selector):
         Which features are neighbours, as from `sklearn.feature_extraction.grid_to_graph` or
         `mne.stats.combine_adjacency`. Clusters are then Ward's.
     n_clusters : int | None
-        The number of Ward clusters; by default 1.5 times the samples, or a quarter of the
-        features if that is fewer.
+        The number of Ward clusters; by default 1.5 times the samples, or an eighth of the
+        features if that is fewer. For bins, roughly their number, in place of `width`.
     random_state : int | numpy.random.Generator | numpy.random.RandomState | None
         Seeds all that is random, in `estimator` too; by default that one's own seed is used.
 
     Attributes
     ----------
     delta_ : int
-        The bins' width in samples, or the most steps between two features of a Ward cluster.
+        In `Ensemble`, the bins' width in samples, or the most steps between two features of a
+        Ward cluster. Here it is twice that, as a weight near a border can pass for one across it.
     labels_ : array, shape (n_clusterings, n_features)
         Each feature's cluster; -1 for a constant feature.
     coef_, statistic_ : array, shape (n_features,)
@@ -114,8 +115,10 @@ class Clustered(Selector):
         self._method._check_parameters()
         check_count("n_clusterings", self.n_clusterings)
         check_count("n_channels", self.n_channels)
-        if self.connectivity is None and self.n_clusters is not None:
-            raise ValueError("n_clusters needs a connectivity; for bins of time, give width.")
+        if self.n_clusters is not None:
+            check_count("n_clusters", self.n_clusters)
+        if self.width is not None and self.n_clusters is not None:
+            raise ValueError("Give width or n_clusters, not both.")
         if self.connectivity is not None and (self.width is not None or self.n_channels != 1):
             raise ValueError("Give width and n_channels for bins, or connectivity, but not both.")
 
@@ -125,6 +128,7 @@ class Clustered(Selector):
         else:
             partitions, delta = self._wards(problem, rng)
         labels = [np.unique(each[problem.varying], return_inverse=True)[1] for each in partitions]
+        check_width(max(each.max() + 1 for each in labels))
         pilot, problem = Pilot.fit(problem), replace(problem, aggregated=len(labels) > 1)
         runs = Parallel(self.n_jobs)(
             delayed(_test_clusters)(self._method, problem, each, pilot, stream)
@@ -138,7 +142,7 @@ class Clustered(Selector):
             aggregate(np.array([run.corrected for run in runs])),
             f"Among the clusters: {obstacles[0]}" if 2 * len(obstacles) >= len(runs) else None,
             labels=np.array(labels),
-            delta=delta,
+            delta=delta if problem.aggregated else 2 * delta,
         )
 
     def _record(self, problem: Problem, evidence: _Tolerant) -> None:  # type: ignore[override]
@@ -149,7 +153,8 @@ class Clustered(Selector):
         n_times, spare = divmod(n_features, self.n_channels)
         if spare:
             raise ValueError(f"{n_features} features do not make n_channels={self.n_channels}.")
-        width = max(round(n_times / _BINS_BY_DEFAULT), 1) if self.width is None else self.width
+        n_bins = self.n_clusters / self.n_channels if self.n_clusters else _BINS_BY_DEFAULT
+        width = min(max(round(n_times / n_bins), 1), n_times) if self.width is None else self.width
         check_count("width", width, maximum=n_times)
         n_shifts = min(width, self.n_clusterings)
         shifts = [step * width // n_shifts for step in range(n_shifts)]
@@ -158,7 +163,7 @@ class Clustered(Selector):
     def _wards(self, problem: Problem, rng: np.random.Generator) -> tuple[list[np.ndarray], int]:
         X = problem.expand(problem.X.T, 0.0).T
         graph = as_graph(self.connectivity, X.shape[1])
-        default = max(min(3 * len(X) // 2, X.shape[1] // 4), 1)
+        default = max(min(3 * len(X) // 2, X.shape[1] // 8), 1)
         n_clusters = default if self.n_clusters is None else self.n_clusters
         check_count("n_clusters", n_clusters, maximum=X.shape[1])
         n_rows = len(X) if self.n_clusterings == 1 else round(_WARD_SHARE * len(X))

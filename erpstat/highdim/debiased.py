@@ -120,15 +120,15 @@ def _across_groups(
 
 
 def _obstacle(problem: Problem, identified: np.ndarray) -> str | None:
-    n_features = len(identified)
-    if not identified.all():
-        return (
-            f"{np.sum(~identified)} of {n_features} features all but duplicate others, so their "
-            "own weights cannot be told apart. Drop the copies, or merge them in wider clusters."
-        )
+    n_features, remedy = len(identified), "Drop some, or merge them in wider clusters."
     if n_features > 10 * problem.df:
         return (
             f"There are {n_features:,} features for {problem.df} degrees of freedom, which leaves "
-            "little power. Drop some, or merge them in wider clusters."
+            f"little power. {remedy}"
+        )
+    if not identified.all():
+        return (
+            f"{np.sum(~identified)} of {n_features} features are too like another, for this many "
+            f"samples, for their weights to be told apart. {remedy}"
         )
     return None

@@ -34,6 +34,7 @@ def decoder_inference(
     *,
     width: float = _DEFAULT_WIDTH,
     alpha: float = 0.05,
+    n_permutations: int = 1000,
     rng: Seed = None,
     n_jobs: int | None = None,
     verbose: Verbose = None,
@@ -63,8 +64,8 @@ def decoder_inference(
         Seeds the effect's simultaneous band. The tests are not random.
     n_jobs
         The number of cores, as in joblib. It changes no result.
-    verbose
-        As in the other methods.
+    n_permutations, verbose
+        Without effect: they let `erpstat.audit` call this like any other method.
 
     Returns
     -------
@@ -75,7 +76,7 @@ def decoder_inference(
     """
     model = model_of(design, term)
     _check_term(model)
-    analysis = Analysis(model, alpha, rng=rng, n_jobs=n_jobs, verbose=verbose)
+    analysis = Analysis(model, alpha, n_permutations, rng=rng, n_jobs=n_jobs, verbose=verbose)
     n_samples, n_curves = _samples_in(width, design), prod(model.shape[:-1])
     check_width(n_curves * -(-model.shape[-1] // n_samples))
     problem = _problem(model)
