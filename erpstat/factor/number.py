@@ -10,6 +10,7 @@ from .em import fit_factors, most_factors, unit_columns
 
 _LEVEL = 0.05
 _LEAST_DROP = 0.05
+_MOST_POINTS = 1000
 _MOST_PAIRS = 10_000
 _PAIRS_AT_ONCE = 1000
 # The criterion settles long before the last uniqueness does.
@@ -49,7 +50,7 @@ def choose_n_factors(
     max_factors : int
         The most factors to try. No more than half of `df` are tried.
     rng : int | numpy.random.Generator | None
-        Seeds the sample of 10,000 pairs of points that is used where there are more.
+        Seeds the sample of 1000 points, and of 10,000 of their pairs, where there are more.
 
     Returns
     -------
@@ -58,12 +59,15 @@ def choose_n_factors(
     """
     check_count("max_factors", max_factors, minimum=0)
     df = len(residuals) if df is None else df
-    unit = unit_columns(residuals[:, residuals.any(0)], df)[0]
-    n_points = unit.shape[1]
+    rng, points = np.random.default_rng(rng), np.flatnonzero(residuals.any(0))
+    n_points = len(points)
+    if n_points > _MOST_POINTS:
+        points = np.sort(rng.choice(points, _MOST_POINTS, replace=False))
+    unit = unit_columns(residuals.take(points, axis=1), df)[0]
     largest = min(max_factors, int(df) // 2, most_factors(df, n_points))
     if largest == 0:
         return FactorChoice(0, np.full(1, np.nan))
-    pairs = _pairs(n_points, np.random.default_rng(rng))
+    pairs = _pairs(len(points), rng)
     observed = _inner_products(unit, pairs)
     shared = np.array(
         [

@@ -21,10 +21,12 @@ class Separation(NamedTuple):
         """
         return ndtr(-self.gaps / (2 * np.sqrt(self.variances))).mean(-1)
 
-    def choose(self, counts: np.ndarray) -> int:
-        """The first, and so simplest, candidate within half a standard error of the best."""
+    def choose(self, counts: np.ndarray, slack: float) -> int:
+        """The first, and so simplest, candidate within `slack` standard errors of the best."""
         distances = -2 * ndtri(self.errors())
-        return int(np.argmax(distances >= distances.max() - np.sqrt(2 * np.mean(1 / counts)) / 2))
+        return int(
+            np.argmax(distances >= distances.max() - slack * np.sqrt(2 * np.mean(1 / counts)))
+        )
 
     def pick(self, candidate: int) -> "Separation":
         return Separation(self.gaps[candidate], self.variances[candidate])

@@ -106,7 +106,7 @@ class FADA(ClassifierMixin, FactorAdjusted):
         training = self._fit_factors(X, y, groups)
         if isinstance(self.classifier, str):
             self.classifier_ = None
-            self._rule = training.fit_rule(CLASSIFIERS[self.classifier], self.max_features)
+            self._rule = training.fit_rule(self.classifier, self.max_features)
             weights, intercepts = (_per_decision(each) for each in self._rule)
             self._describe(training.sample, weights, intercepts)
         else:

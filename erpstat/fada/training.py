@@ -12,11 +12,14 @@ from ..factor.em import Factors
 from .calibration import Separation, calibrate, separation
 from .decorrelation import Decorrelation, class_factors, decorrelation, leading_factors, plain_rule
 from .folds import deal_folds, fewest_to_train_on
-from .rules import Candidates
+from .rules import CLASSIFIERS, Candidates
 from .sample import Rule, Sample
 
 _LADDER = np.array([0, 1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32])
 _MANY_ROWS = 300
+# The standard errors that are given up for fewer factors or features. A stronger ridge saves
+# neither, so it only wins near ties.
+_SLACK, _RIDGE_SLACK = 0.5, 0.125
 
 
 class Training:
@@ -44,8 +47,9 @@ class Training:
             whole = class_factors(sample, len(self._fold_factors[0].loadings))
         self.decorrelation = self._decorrelate(sample, whole)
 
-    def fit_rule(self, candidates: Candidates, max_features: int | None) -> Rule:
+    def fit_rule(self, classifier: str, max_features: int | None) -> Rule:
         """The candidate that does best on held-out rows, refitted and calibrated."""
+        candidates = CLASSIFIERS[classifier]
         scores = [
             self._score_candidates(candidates, max_features, held, factors)
             for held, factors in zip(self._held_out, self._fold_factors, strict=True)
@@ -54,7 +58,9 @@ class Training:
         steps = np.arange(max(map(len, scores)))
         padded = [fold.take(steps, axis=0, mode="clip") for fold in scores]
         held_out = separation(np.concatenate(padded, axis=-1), self._labels)
-        best = held_out.choose(self.sample.counts)
+        best = held_out.choose(
+            self.sample.counts, _RIDGE_SLACK if classifier == "ridge" else _SLACK
+        )
         adjusted = self.decorrelation.adjust(self.sample)
         rule = next(islice(_one_by_one(candidates(adjusted, max_features)), best, None))
         return calibrate(rule, adjusted, held_out.pick(best), self._priors)
@@ -67,7 +73,7 @@ class Training:
             weights = np.stack([factors.solve(train.effects) for factors in models[-1]])
             scores.append(train.discriminant(weights).scores(test))
         held_out = separation(np.concatenate(scores, axis=-1), self._labels)
-        best = held_out.choose(self.sample.counts)
+        best = held_out.choose(self.sample.counts, _SLACK)
         return [fold[best] for fold in models], held_out.pick(best), held_out.errors()
 
     def _score_candidates(
