@@ -134,6 +134,7 @@ def _add_shared(parser: Parser) -> None:
 
     add = parser.add_argument_group("data").add_argument
     add("--pattern", help="how files are named, such as '{subject}_{condition}'")
+    add("--conditions", nargs="+", metavar="NAME", help="keep only these events or bins")
     add("--picks", nargs="+", metavar="CHANNEL", help="channels or types (default: all good ones)")
     add("--tmin", type=float, metavar="SECONDS", help="the first time to use")
     add("--tmax", type=float, metavar="SECONDS", help="the last time to use")

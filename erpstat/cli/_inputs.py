@@ -49,7 +49,9 @@ class Inputs:
     def __init__(self, arguments: Namespace) -> None:
         self.arguments = arguments
         files = [name for name in arguments.files if not _is_participants(Path(name))]
-        options = given(arguments, f"pattern montage sheet {TEXT_OPTIONS} {TABLE_OPTIONS}")
+        options = given(
+            arguments, f"pattern conditions montage sheet {TEXT_OPTIONS} {TABLE_OPTIONS}"
+        )
         self.study = read_study(files, **options)
         metadata = getattr(self.study["recording"][0](), "metadata", None)
         self.columns = [*self.study.columns[:-1], *([] if metadata is None else metadata.columns)]

@@ -42,7 +42,7 @@ def staged(folder: Path, overwrite: bool) -> Iterator[Path]:
         for name in names:
             Path(scratch, name).replace(folder / name)
     print(f"\nWrote to {folder}: {listing(names, 12)}")
-    made_here = (".h5", ".png", ".pdf", ".svg")
+    made_here = (".h5", ".png", ".pdf", ".svg", ".tsv")
     older = [p.name for p in folder.iterdir() if p.suffix in made_here and p.name not in names]
     if overwrite and older:
         print(f"Not from this run, and left as they were: {listing(sorted(older))}")

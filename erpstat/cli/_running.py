@@ -1,10 +1,13 @@
 """Running a subcommand so that every error and warning takes one line."""
 
+import gc
 import os
 import re
 import sys
 import warnings
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from io import TextIOWrapper
 
@@ -28,10 +31,11 @@ def run(arguments: Namespace) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        import mne
+        with rare_collections():
+            import mne
 
-        with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
-            import_module(f"._{arguments.command}", __package__).run(arguments)
+            with warnings.catch_warnings(record=True) as caught, mne.use_log_level("warning"):
+                import_module(f"._{arguments.command}", __package__).run(arguments)
     except KeyboardInterrupt:
         print("erpstat: interrupted.", file=sys.stderr)
         return 130
@@ -44,6 +48,17 @@ def run(arguments: Namespace) -> int:
     for line in dict.fromkeys(in_command_terms(each.message, arguments) for each in relevant):
         print(f"erpstat: warning: {line}", file=sys.stderr)
     return 0
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """Imports and figures make objects by the million, which Python would keep rescanning."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
 
 
 def in_command_terms(message: object, arguments: Namespace) -> str:

@@ -47,6 +47,9 @@ def run(arguments: Namespace) -> None:
         found = list(results.values())
         for result, stem in zip(found, file_stems(found), strict=True):
             result.save(folder / f"{stem}.h5")
+            for name in ("windows", "clusters"):
+                if (table := getattr(result, name)) is not None:
+                    write_tsv(table, folder / f"{stem}-{name}.tsv")
         write_report_files(folder, found, f"erpstat: {design.formula}", inputs, arguments)
 
 

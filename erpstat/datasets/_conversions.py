@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..io._channels import interpolate
 from ..io._epochs import labelled_epochs
+from ..io._labels import plain_text
 
 MONTAGE = "colin27_1020"
 
@@ -23,8 +24,7 @@ def read_r(path: Path) -> Any:
 
 
 def _read_frame(path: Path) -> pd.DataFrame:
-    frame = read_r(path).rename(columns=str).reset_index(drop=True)
-    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), str))
+    return plain_text(read_r(path).rename(columns=str).reset_index(drop=True))
 
 
 def _epochs(

@@ -8,7 +8,7 @@ from collections import Counter
 from io import StringIO
 from itertools import islice
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import pandas as pd
 
@@ -17,7 +17,7 @@ from .._checks import check_memory, check_option, listing, suggestion
 TABLE_ENDINGS = (".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz", ".xlsx")
 MISSING = ["", "n/a", "N/A", "NA", "NaN", "nan", "#N/A"]
 SEPARATORS = "\t;,"  # a tie goes to the earlier one, since commas may be decimal marks
-HEAD_LINES = 200
+HEAD_LINES, HEAD_CHARACTERS = 40, 10_000  # the start of a file, which shows how it is written
 WITH_THOUSANDS = r"-?\d{1,3}(?:[^\w/:-]\d{3})+(?:[.,]\d+)?"
 SUMMARY_WORD = re.compile(r"(grand[ _]?)?(total|sum|mean|average|avg|sd|std)s?:?", re.IGNORECASE)
 
@@ -46,7 +46,7 @@ def as_numbers(column: pd.Series) -> pd.Series:
     """A column that must hold numbers; the first cell that is not one is named."""
     if pd.api.types.is_numeric_dtype(column):
         return column
-    numbers = pd.to_numeric(column, errors="coerce")
+    numbers = pd.to_numeric(column.astype(object), errors="coerce")
     wrong = column[numbers.isna() & column.notna()]
     if len(wrong):
         raise ValueError(
@@ -61,7 +61,7 @@ def is_mostly_numbers(column: pd.Series) -> bool:
     """Whether a column was meant to hold numbers, whatever a few of its cells hold."""
     if pd.api.types.is_numeric_dtype(column):
         return True
-    cells = column.dropna().drop_duplicates()
+    cells = column.dropna().drop_duplicates().astype(object)
     grouped = cells.astype(str).str.fullmatch(WITH_THOUSANDS)
     return bool((pd.to_numeric(cells, errors="coerce").notna() | grouped).mean() > 0.5)
 
@@ -98,9 +98,12 @@ def _holds_table(cells: pd.DataFrame) -> bool:
 
 
 def _parse(text: IO[str], decimal: str | None) -> pd.DataFrame:
-    lines = list(islice(text, HEAD_LINES))
-    separator = max(SEPARATORS, key=lambda mark: _regular_rows(_split(lines, mark)))
-    rows = _split(lines, separator)
+    lines = [*islice(text, HEAD_LINES), *text.readlines(HEAD_CHARACTERS)]
+    splits = {
+        mark: list(csv.reader(lines, delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS
+    }
+    separator = max(splits, key=lambda mark: _regular_rows(splits[mark]))
+    rows = [list(map(_tidy, row)) for row in splits[separator]]
     header = _header_index(rows)
     body = rows[header + 1 :]
     decimal = decimal or _decimal_mark(body, separator)
@@ -124,11 +127,6 @@ def _parse(text: IO[str], decimal: str | None) -> pd.DataFrame:
     for index in table.select_dtypes(exclude=["number", "bool"]):
         table[index] = _tidy_column(table[index], decimal, keep_text=index in padded)
     return _named(table.dropna(how="all"), rows[header])
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[_tidy(cell) for cell in row] for row in reader]
 
 
 def _tidy(cell: object) -> str:
@@ -178,22 +176,27 @@ def _decimal_mark(rows: list[list[str]], separator: str) -> str:
 
 def _tidy_column(column: pd.Series, decimal: str, *, keep_text: bool) -> pd.Series:
     """Strip a column of text, and make it numbers if that is all it holds."""
-    cells = pd.Series(column.dropna().unique(), dtype=object)
+    codes, distinct = pd.factorize(column)
+    cells = pd.Series(distinct, dtype=object)
     tidy = cells.map(_tidy).astype(object)
     tidy = tidy.mask(tidy.isin(MISSING))
     spelled = tidy.map(lambda cell: cell.replace("−", "-").replace(decimal, "."), "ignore")
     numbers = pd.to_numeric(spelled, errors="coerce")
+
+    def spread(values: Any) -> pd.Series:
+        return pd.Series(values.take(codes, allow_fill=True), column.index)
+
     if keep_text or numbers.count() < tidy.count() / 2:
-        return column.map(tidy.set_axis(cells)).astype(object)
+        return spread(pd.Categorical(tidy))
     if decimal == "," and (points := [cell for cell in cells[numbers.notna()] if "." in cell]):
         raise ValueError(
             f"Row {column.eq(points[0]).idxmax()} holds {points[0]!r} in a file with decimal "
             "commas. Use one decimal mark, and no thousands mark."
         )
     if numbers.count() == tidy.count():
-        return column.map(numbers.set_axis(cells))
+        return spread(numbers.array)
     # The numbers are respelled, so that as_numbers stops at the cell that is truly at fault.
-    return column.map(tidy.mask(numbers.notna(), spelled).set_axis(cells)).astype(object)
+    return spread(pd.Categorical(tidy.mask(numbers.notna(), spelled)))
 
 
 def _named(table: pd.DataFrame, header: list[str]) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import pandas as pd
 from .._checks import check_memory, listing
 from ._cells import as_numbers
 from ._channels import interpolate, usual_spelling
-from ._labels import one_spelling
+from ._labels import one_spelling, plain_text
 from ._layouts import Layout, header_time
 from ._units import split_unit
 
@@ -50,7 +50,11 @@ def arrange(table: pd.DataFrame, layout: Layout, labels: pd.DataFrame) -> Curves
     time, times = _time_codes(table, layout)
     group = np.zeros(len(table), dtype=int)
     if len(labels.columns):
-        group = labels.groupby(list(labels), sort=False, dropna=False).ngroup().to_numpy()
+        group = (
+            labels.groupby(list(labels), sort=False, dropna=False, observed=True)
+            .ngroup()
+            .to_numpy()
+        )
     # Rows that claim the same place go to successive epochs, in the order of the file.
     place = pd.Series((group * len(ch_names) + channel[:, 0]) * len(times) + time[:, 0])
     repeat = np.zeros_like(group) if place.is_unique else place.groupby(place).cumcount().to_numpy()
@@ -67,7 +71,7 @@ def arrange(table: pd.DataFrame, layout: Layout, labels: pd.DataFrame) -> Curves
     repeated = np.isin(group[first_rows], group[repeat > 0])
     if layout.time is None and len(ch_names) == 1:
         repeated[:] = False  # each row is a whole epoch, so these are plainly single trials
-    return Curves(data, ch_names, times, labels.iloc[first_rows], repeated)
+    return Curves(data, ch_names, times, plain_text(labels.iloc[first_rows]), repeated)
 
 
 def _channel_codes(table: pd.DataFrame, layout: Layout) -> tuple[np.ndarray, list[str]]:

@@ -21,6 +21,11 @@ def one_spelling(column: pd.Series) -> pd.Series:
     return column.map({name: commonest.setdefault(_folded(name), name) for name in spellings})
 
 
+def plain_text(table: pd.DataFrame) -> pd.DataFrame:
+    """The same table with text in place of categories, as a FIF file would give it back."""
+    return table.astype(dict.fromkeys(table.select_dtypes("category"), object)).infer_objects()
+
+
 def _folded(name: object) -> str:
     return unicodedata.normalize("NFKC", str(name)).casefold().rstrip(".")
 
@@ -32,7 +37,7 @@ def _clean(column: pd.Series, match_case: bool) -> pd.Series:
         return column
     if subject_columns([column.name]):
         return column if match_case else one_spelling(column)
-    levels = column.dropna().drop_duplicates()
+    levels = column.dropna().drop_duplicates().astype(object)
     # One mistyped cell would turn a covariate into a factor with a level for each value.
     if len(levels) > 3 and is_mostly_numbers(levels):
         as_numbers(column)

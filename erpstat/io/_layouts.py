@@ -169,7 +169,7 @@ def _label_columns(
     left_out = [name for name in others if name in varying]
     if channel and table[channel].nunique() > 1:
         # A region or a hemisphere describes the channel, and would split an epoch in parts.
-        levels = table.groupby(channel)[others].nunique().max()
+        levels = table.groupby(channel, observed=True)[others].nunique().max()
         left_out += [
             name
             for name in others

@@ -72,7 +72,7 @@ def _scalar(value: Any) -> Any:
 
 
 def read_erplab(path: Path) -> list[mne.Evoked]:
-    """An Evoked for each bin that has trials, with the bin's description as its comment."""
+    """An Evoked for each bin that is not all zeros, with its description as the comment."""
     erp = read_mat(path, variable_names=["ERP"]).get("ERP")
     if not isinstance(erp, dict):
         raise ValueError("The file holds no ERPLAB set: it has no variable named ERP.")
@@ -90,6 +90,22 @@ def read_erplab(path: Path) -> list[mne.Evoked]:
         for data, name, count in zip(np.moveaxis(volts, 2, 0), names, counts, strict=True)
         if data.any()
     ]
+
+
+def without_derived_bins(bins: list[mne.Evoked]) -> list[mne.Evoked]:
+    """A difference wave as one more level would make any response an effect of condition."""
+    recorded: list[mne.Evoked] = []
+    for average in bins:
+        columns = np.nan_to_num([each.data.ravel() for each in (*recorded, average)]).T
+        if np.linalg.matrix_rank(columns, rtol=1e-5) > len(recorded):
+            recorded.append(average)
+        else:
+            warnings.warn(
+                f"The bin {average.comment!r} is computed from earlier bins, and was left out. To "
+                "test it, name it in conditions=.",
+                stacklevel=2,
+            )
+    return recorded
 
 
 def _erplab_info(locations: dict[str, Any], sfreq: float) -> mne.Info:

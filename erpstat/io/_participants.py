@@ -9,7 +9,7 @@ from .._checks import listing
 from ..design.joining import subject_columns
 from ._cells import read_cells
 from ._errors import reading
-from ._labels import clean_labels
+from ._labels import clean_labels, plain_text
 from ._layouts import find_column
 
 
@@ -51,7 +51,7 @@ def read_participants(
         table = table[[subject, *(name for name in wanted if name != subject)]]
         table = clean_labels(table.rename(columns={subject: "subject"}), match_case=match_case)
         _check_subjects(table["subject"])
-        return table.astype({"subject": str}).reset_index(drop=True)
+        return plain_text(table).astype({"subject": str}).reset_index(drop=True)
 
 
 def _subject_column(table: pd.DataFrame) -> str:

@@ -2,17 +2,20 @@
 
 import re
 import warnings
+from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import mne
+import numpy as np
 
+from .._checks import suggestion
 from ._cells import TABLE_ENDINGS
 from ._channels import set_montage
 from ._errors import reading
-from ._matlab import read_eeglab, read_erplab
-from ._table import read_table
+from ._matlab import read_eeglab, read_erplab, without_derived_bins
+from ._table import as_list, read_table
 
 _ENDINGS = {
     "epochs": r"[-_]epo\.fif(\.gz)?",
@@ -34,6 +37,7 @@ def split_ending(path: Path) -> tuple[str, str | None]:
 def read_recording(
     path: str | PathLike[str],
     *,
+    conditions: str | Sequence[str] | None = None,
     montage: str | mne.channels.DigMontage | None = None,
     preload: bool = True,
     **table_options: Any,
@@ -44,6 +48,9 @@ def read_recording(
     ----------
     path
         `-epo.fif`, `-ave.fif`, an epoched EEGLAB `.set`, an ERPLAB `.erp`, or a table.
+    conditions
+        The conditions to keep, by their full names. By default all, except for ERPLAB bins that
+        are computed from others, as difference waves are.
     montage
         Channel positions to use in place of the file's: a montage, or the name of one of MNE's.
     preload
@@ -58,7 +65,22 @@ def read_recording(
     """
     file_format = split_ending(Path(path))[1]
     if file_format == "table":
-        return read_table(path, montage=montage, **table_options)
+        content = read_table(path, montage=montage, **table_options)
+    else:
+        content = _read_described(path, file_format, montage, preload, table_options)
+    if names := as_list(conditions):
+        with reading(path):
+            return _select(content, list(map(str, names)))
+    return without_derived_bins(content) if file_format == "ERPLAB" else content
+
+
+def _read_described(
+    path: str | PathLike[str],
+    file_format: str | None,
+    montage: str | mne.channels.DigMontage | None,
+    preload: bool,
+    table_options: dict[str, Any],
+) -> mne.BaseEpochs | list[mne.Evoked]:
     with reading(path) as file:
         if file_format is None:
             raise ValueError(
@@ -76,6 +98,21 @@ def read_recording(
             for part in content if isinstance(content, list) else [content]:
                 set_montage(part.info, montage)
         return content
+
+
+def _select(content: Any, wanted: list[str]) -> mne.BaseEpochs | list[mne.Evoked]:
+    if isinstance(content, list):
+        names = [average.comment for average in content]
+    elif content.metadata is not None and "condition" in content.metadata:
+        names = content.metadata["condition"].astype(str).tolist()
+    else:
+        by_code = {code: name for name, code in content.event_id.items()}
+        names = [by_code[code] for code in content.events[:, 2]]
+    for name in wanted:
+        if name not in names:
+            raise ValueError(f"There is no condition {name!r}. {suggestion(name, names)}")
+    rows = np.flatnonzero(np.isin(names, wanted))
+    return [content[row] for row in rows] if isinstance(content, list) else content[rows]
 
 
 def _read_fif(path: Path, file_format: str, preload: bool) -> mne.BaseEpochs | list[mne.Evoked]:

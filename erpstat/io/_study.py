@@ -38,7 +38,7 @@ def read_study(
         How files are named, such as `"{subject}_{condition}"` or `"{group}/{subject}_*"`. Each
         name in braces becomes a variable. It is matched with the end of the path.
     **options
-        For `read_recording`: `montage`, and for tables `time_unit`, `unit` and so on.
+        For `read_recording`: `conditions`, `montage`, and for tables `time_unit` and so on.
 
     Returns
     -------
@@ -51,9 +51,20 @@ def read_study(
     readers = [Reader(path, options, one_subject=named) for path in paths]
     if len(paths) == 1:  # it would be in memory anyway, and a table is slow to read again
         readers[0].read = cache(readers[0].read)
-    if not named and not _own_subjects(readers[0]()):
+    if not named and not (own := _own_subjects(readers[0]())):
         study.insert(0, "subject", subjects_from_names(paths))
+    elif not (named or pattern) and len(own) == 1 < len(paths):
+        _refuse_one_subject(own, readers)
     return study.assign(recording=readers)
+
+
+def _refuse_one_subject(first: list[Any], readers: list["Reader"]) -> None:
+    """A name left unchanged in everyone's files would make all trials one person's."""
+    if all(_own_subjects(reader()) == first for reader in readers[1:]):
+        raise ValueError(
+            f"Every file's metadata name the same subject, {first[0]}. Pass pattern='{{subject}}' "
+            "if each file is a different person's, or pattern='{run}' if they are one person's."
+        )
 
 
 class Reader:

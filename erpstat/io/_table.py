@@ -84,7 +84,7 @@ def read_table(
     with reading(path) as file:
         table = read_cells(file, sheet=sheet, encoding=encoding, decimal=decimal)
         layout = find_layout(
-            table, time=time, channel=channel, values=_as_list(values), labels=_as_list(labels)
+            table, time=time, channel=channel, values=as_list(values), labels=as_list(labels)
         )
         seconds, volts = _scales(layout, time_unit, unit)
         curves = arrange(table, layout, clean_labels(table[layout.labels], match_case=match_case))
@@ -93,7 +93,8 @@ def read_table(
         return labelled_epochs(curves.data * volts, info, tmin, curves.labels, _events(curves))
 
 
-def _as_list(names: str | Sequence[str] | None) -> Sequence[str] | None:
+def as_list(names: str | Sequence[str] | None) -> Sequence[str] | None:
+    """One name as a list of one."""
     return [names] if isinstance(names, str) else names
 
 

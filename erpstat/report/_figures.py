@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 from matplotlib.figure import Figure
 
 from ..design.adjacency import has_position
-from ..results.result import Result
 from ._methods import is_decoding
 
 FEWEST_MAP_CHANNELS = 8  # with fewer, a scalp map is mostly interpolation
@@ -26,7 +25,6 @@ def plates(result: Any) -> Iterator[Plate]:
     if is_decoding(result):
         caption = "Each fold's score, their mean with its interval, and permuted labels' scores."
         yield Plate("scores", caption, result.plot(show=False))
-    if not isinstance(result, Result):
         return
     if result.freqs is None:
         caption = "Waveforms and the unadjusted effect. Significant intervals are shaded."

@@ -3,8 +3,6 @@
 import re
 
 WORKS = (
-    "Barber, R. F., & Candès, E. J. (2015). Controlling the false discovery rate via knockoffs. "
-    "The Annals of Statistics, 43, 2055–2085.",
     "Benjamini, Y., & Hochberg, Y. (1995). Controlling the false discovery rate: A practical and "
     "powerful approach to multiple testing. Journal of the Royal Statistical Society B, 57, "
     "289–300.",
@@ -13,8 +11,6 @@ WORKS = (
     "Besag, J., & Clifford, P. (1991). Sequential Monte Carlo p-values. Biometrika, 78, 301–304.",
     "Blair, R. C., & Karniski, W. (1993). An alternative method for significance testing of "
     "waveform difference potentials. Psychophysiology, 30, 518–524.",
-    "Bühlmann, P. (2013). Statistical significance in high-dimensional linear models. Bernoulli, "
-    "19, 1212–1242.",
     "Chevalier, J.-A., Nguyen, T.-B., Thirion, B., & Salmon, J. (2021). Spatially relaxed "
     "inference on high-dimensional linear models. arXiv:2106.02590.",
     "Frossard, J., & Renaud, O. (2022). The cluster depth tests: Toward point-wise strong control "
@@ -35,10 +31,6 @@ WORKS = (
     "Proceedings of the National Academy of Sciences, 105, 18718–18723.",
     "Maris, E., & Oostenveld, R. (2007). Nonparametric statistical testing of EEG- and MEG-data. "
     "Journal of Neuroscience Methods, 164, 177–190.",
-    "Meinshausen, N., Meier, L., & Bühlmann, P. (2009). p-values for high-dimensional regression. "
-    "Journal of the American Statistical Association, 104, 1671–1681.",
-    "Nguyen, T.-B., Chevalier, J.-A., Thirion, B., & Arlot, S. (2020). Aggregation of multiple "
-    "knockoffs. Proceedings of the 37th International Conference on Machine Learning.",
     "Perthame, E., Friguet, C., & Causeur, D. (2016). Stability of feature selection in "
     "classification issues for high-dimensional correlated data. Statistics and Computing, 26, "
     "783–796.",
@@ -69,7 +61,8 @@ def _authors_and_year(work: str) -> tuple[str, str]:
 def with_years(text: str) -> str:
     """Turn "Holm's procedure" into "Holm's (1979) procedure", so that it cites its work."""
     for authors, year in map(_authors_and_year, WORKS):
-        text = re.sub(rf"(?<!and ){re.escape(authors)}'s(?! \(\d)", rf"\g<0> ({year})", text)
+        forms = rf"{re.escape(authors)}'s|{re.escape(authors.replace(' and ', '-'))}(?= procedure)"
+        text = re.sub(rf"(?<!and )(?<!-)(?:{forms})(?! \(\d)", rf"\g<0> ({year})", text)
     return text
 
 
@@ -78,6 +71,6 @@ def works_cited(text: str) -> list[str]:
 
     def is_cited(work: str) -> bool:
         authors, year = _authors_and_year(work)
-        return bool(re.search(rf"{re.escape(authors)}(,|'s)? \(?{year}", text))
+        return bool(re.search(rf"{authors.replace(' and ', '( and |-)')}(,|'s)? \(?{year}", text))
 
     return list(filter(is_cited, WORKS))

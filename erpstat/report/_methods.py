@@ -5,16 +5,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..results import guarantees
+from ..results.result import Result
 from ._literature import with_years, works_cited
 
 METHODS = {
-    "afa": "adaptive factor adjustment, in erpstat's own variant of the method of Sheu et al. "
-    "(2016), whose error control rests on simulation rather than proof",
+    "afa": "adaptive factor adjustment (after Sheu et al., 2016)",
     "cluster_depth": "the cluster depth test (Frossard and Renaud, 2022)",
     "cluster_mass": "the cluster mass test (Maris and Oostenveld, 2007)",
-    "decoder_inference": "inference on the weights of a linear decoder, which asks which points "
-    "help prediction given the others, and not where the conditions differ",
-    "detect": "one test of any effect over all points",
+    "decoder_inference": "an ensemble of clustered desparsified lassos (Zhang and Zhang, 2014; "
+    "Chevalier et al., 2021), which asks which points help prediction given the others, and not "
+    "where the conditions differ",
     "guthrie_buchwald": "the run-length criterion of Guthrie and Buchwald (1991)",
     "leapp": "latent effect adjustment after primary projection (Sun et al., 2012)",
     "max_statistic": "the maximum statistic (Blair and Karniski, 1993)",
@@ -37,6 +37,11 @@ SCHEMES = {
     "al., 2014)",
     "trials": "permutations of the trials within each subject",
 }
+REPAIRS = {
+    ("bads", "interpolate"): "Any bad channels were interpolated.",
+    ("missing", "drop"): "Any rows that lacked a predictor were left out.",
+    ("incomplete", "drop"): "Any subjects who lacked a cell were left out.",
+}
 SIDES = {0: "two-sided", 1: "one-sided (positive)", -1: "one-sided (negative)"}
 
 
@@ -44,9 +49,9 @@ def as_list(results: Any) -> list[Any]:
     """One result, a sequence of them or a mapping to them, as a list."""
     items = results.values() if isinstance(results, Mapping) else results
     found = list(items) if isinstance(results, Mapping | list | tuple) else [results]
-    if not found or not all(isinstance(getattr(each, "settings", None), dict) for each in found):
+    if not found or not all(isinstance(each, Result) or is_decoding(each) for each in found):
         raise TypeError(
-            "results must be a result of erpstat, or a list or mapping of them, as anova gives; "
+            "results must be a Result or what decode returns, or a list or mapping of those; "
             f"got {type(results).__name__} of {[type(each).__name__ for each in found]}."
         )
     return found
@@ -54,7 +59,7 @@ def as_list(results: Any) -> list[Any]:
 
 def is_decoding(result: Any) -> bool:
     """Whether `decode` made it. Its class is not imported, since scikit-learn loads slowly."""
-    return "target" in result.settings
+    return "target" in getattr(result, "settings", {})
 
 
 def methods_paragraph(results: Any) -> str:
@@ -103,15 +108,16 @@ def _extent(settings: Mapping[str, Any]) -> str:
     return f"at {where} from {settings['tmin'] * 1e3:.0f} to {settings['tmax'] * 1e3:.0f} ms"
 
 
-def _design(result: Any) -> Iterator[str]:
+def _design(result: Result) -> Iterator[str]:
     design = result.settings["design"]
     size = re.search(r"^  (\d+) (subjects|independent rows)", result.design_summary, re.MULTILINE)
     units = (
         f"{size[1]} {'subjects' if design['subject'] else 'observations'}" if size else "the data"
     )
-    signal = "amplitudes" if getattr(result, "freqs", None) is None else "time-frequency power"
+    signal = "amplitudes" if result.freqs is None else "time-frequency power"
     model = "mean" if design["formula"].strip() == "1" else f"model “{design['formula']}”"
     yield f"The {model} was fitted to the {signal} of {units} {_extent(design)}."
+    yield from (words for (name, value), words in REPAIRS.items() if design[name] == value)
     if result.settings["method"] == "decoder_inference":
         return
     if design["subject"]:
@@ -123,7 +129,7 @@ def _design(result: Any) -> Iterator[str]:
         yield "Sums of squares were of Type III."
 
 
-def _tests(results: list[Any]) -> Iterator[str]:
+def _tests(results: list[Result]) -> Iterator[str]:
     """Terms that were tested alike share their sentences, and no sentence is said twice."""
     by_method: dict[str, list[Any]] = {}
     for result in results:
@@ -142,18 +148,20 @@ def _tests(results: list[Any]) -> Iterator[str]:
             yield "Each term was a family of its own, with no correction across terms."
 
 
-def _term(result: Any) -> str:
+def _term(result: Result) -> str:
     term = result.settings["term"]
     return "the mean against zero" if term == "1" else f"“{term}”"
 
 
-def _procedure(result: Any) -> str:
-    return with_years(result.settings["procedure"])
+def _procedure(result: Result) -> str:
+    step_down = "step-down maximum statistic"
+    procedure = result.settings["procedure"]
+    return with_years(procedure).replace(step_down, f"{step_down} (Westfall and Young, 1993)")
 
 
-def _null(result: Any) -> str:
+def _null(result: Result) -> str:
     settings = result.settings
-    if not settings.get("n_arrangements"):
+    if not settings["n_arrangements"]:
         return ""
     unit = "subject" if settings["design"]["subject"] else "observation"
     source = SCHEMES[settings["resampling"]].format(unit=unit)
@@ -165,12 +173,10 @@ def _null(result: Any) -> str:
     return f"The null distribution came from {count} {source}, with the seed {settings['rng']}."
 
 
-def _level(result: Any) -> str:
+def _level(result: Result) -> str:
     settings = result.settings
     level = f"{settings['alpha']:g}"
-    if not hasattr(result, "mask"):
-        return f"The level of the test was {level}."
-    sides = f"Tests were {SIDES[settings.get('tail', 0)]}, and " if result.df[0] == 1 else ""
+    sides = f"Tests were {SIDES[settings['tail']]}, and " if result.df[0] == 1 else ""
     guarantee, _, details = result.guarantee.partition(" (")
     if guarantee in ERROR_RATES:
         rate = f"{ERROR_RATES[guarantee]}{details and f' ({details}'} was controlled at {level}."

@@ -141,12 +141,20 @@ def _findings(result: Result) -> tuple[str, str]:
         paragraphs([title], "fw-bold") + paragraphs(rest) + paragraphs([claim], "alert alert-info")
     )
     if result.intervals.empty:
-        return lead + paragraphs(["Finding nothing does not show that there is no effect."]), ""
-    strongest = result.intervals["peak_statistic"].abs().nlargest(MOST_ROWS).index
-    tables = "<h6>Significant intervals</h6>"
-    if len(strongest) < len(result.intervals):
-        tables += paragraphs([f"These are the {MOST_ROWS} with the largest peaks."])
-    return lead, tables + html_table(text.readable_intervals(result).loc[strongest].sort_index())
+        lead += paragraphs(["Finding nothing does not show that there is no effect."])
+    tables = [("Significant intervals", text.readable_intervals(result), result.intervals)]
+    # A paper reports every planned window, and the largest cluster even where it falls short.
+    for name, table in {"windows": result.windows, "clusters": result.clusters}.items():
+        if table is not None:
+            tables.append((f"All {name}, in seconds and SI units", table, table))
+    return lead, "".join(_best_rows(*each) for each in tables if len(each[1]))
+
+
+def _best_rows(heading: str, shown: pd.DataFrame, numbers: pd.DataFrame) -> str:
+    best = numbers["corrected_p" if "corrected_p" in numbers else "p"].nsmallest(MOST_ROWS).index
+    if len(best) < len(shown):
+        heading += f": the {MOST_ROWS} of {len(shown):,} with the smallest p-values"
+    return f"<h6>{heading}</h6>{html_table(shown.loc[best].sort_index())}"
 
 
 def _figure(plate: Plate, path: Path | None) -> str:

@@ -54,15 +54,29 @@ def test_case_26_erplab_gives_its_p3(data_dir, name, expected):
     assert right < 0 < front
 
 
-def test_erplab_with_one_channel_and_a_bin_without_trials(tmp_path):
-    data = np.zeros((1, 5, 2))
-    data[0, :, 1] = np.arange(5)
-    erp = {"nchan": 1, "pnts": 5, "nbin": 2, "srate": 250, "xmin": -0.004, "bindata": data}
-    erp |= {"bindescr": np.array(["miss", "hit"], dtype=object), "chanlocs": {"labels": "Cz"}}
-    savemat(tmp_path / "one.erp", {"ERP": erp | {"ntrials": {"accepted": [0, 9]}}})
-    (hit,) = read_recording(tmp_path / "one.erp")
-    assert (hit.comment, hit.nave, hit.times[0]) == ("hit", 9, -0.004)
-    np.testing.assert_allclose(hit.data, [np.arange(5) * 1e-6])
+def test_erplab_bins_that_are_empty_or_computed_are_not_conditions(tmp_path):
+    rare, frequent = np.random.default_rng(0).normal(size=(2, 50))
+    bins = {"miss": 0 * rare, "rare": rare, "frequent": frequent, "P3": rare - frequent}
+    erp = {"nchan": 1, "pnts": 50, "nbin": 4, "srate": 250, "xmin": -0.004}
+    erp |= {"bindata": np.float32([*bins.values()]).T[None], "chanlocs": {"labels": "Cz"}}
+    erp |= {"bindescr": np.array([*bins], dtype=object), "ntrials": {"accepted": [0, 9, 30, 39]}}
+    savemat(path := tmp_path / "one.erp", {"ERP": erp})
+    with pytest.warns(UserWarning, match="'P3' is computed"):
+        averages = read_recording(path)
+    assert [(each.comment, each.nave) for each in averages] == [("rare", 9), ("frequent", 30)]
+    (difference,) = read_recording(path, conditions="P3")
+    assert difference.times[0] == -0.004
+    np.testing.assert_allclose(difference.data, [bins["P3"] * 1e-6], rtol=1e-6)
+
+
+@pytest.mark.parametrize("columns", [(), ("condition",)])
+def test_conditions_are_chosen_by_name(epochs, tmp_path, columns):
+    save_subjects(epochs, tmp_path, "sub-{}-epo.fif", columns)
+    design = erpstat.Design(read_study(tmp_path, conditions="target"), "1")
+    expected = epochs["target"].get_data().mean(axis=0)
+    np.testing.assert_allclose(erpstat.pointwise(design).effect.estimate, expected, atol=1e-11)
+    with pytest.raises(ValueError, match="Did you mean 'target'"):
+        read_recording(tmp_path / "sub-1-epo.fif", conditions=["standard", "targte"])
 
 
 @pytest.mark.parametrize(
@@ -124,6 +138,15 @@ def test_folders_that_would_be_misread_are_refused(epochs, tmp_path, names, mess
         save_subjects(epochs, tmp_path, name)
     with pytest.raises((ValueError, FileNotFoundError), match=message):
         read_study(tmp_path)
+
+
+def test_one_name_in_everyones_metadata_does_not_pool_their_trials(epochs, tmp_path):
+    for number in range(3):
+        epochs[:6].save(tmp_path / f"P{number}-epo.fif")
+    with pytest.raises(ValueError, match="the same subject, S01"):
+        read_study(tmp_path)
+    assert read_study(tmp_path, pattern="{subject}")["subject"].tolist() == ["P0", "P1", "P2"]
+    assert erpstat.Design(read_study(tmp_path, pattern="{run}"), "condition").subject is None
 
 
 def test_a_file_named_twice_is_refused(epochs, tmp_path):

@@ -127,7 +127,7 @@ def test_case_29_what_is_amiss_is_named(layouts, layout, old, new, message, read
         ("subject,T_0,T_4\n", "no rows"),
         ("time\tCz\n0\t1,234\n4\t2,345\n", "decimals or thousands"),
         ("time;Cz\n0;1,5\n4;2,5\n8;1.234\n", "Row 4 holds '1.234'"),
-        ("time,Cz\n" + "0,1\n" * 300 + "4,1,2\n", "line 302"),
+        ("time,Cz\n" + "0,1\n" * 3000 + "4,1,2\n", "line 3002"),
     ],
 )
 def test_files_without_a_clear_table(text, message, read):

@@ -1,0 +1,139 @@
+import re
+from html import escape
+
+import mne
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import erpstat
+from erpstat import report
+from erpstat.cli._arguments import METHODS
+from erpstat.report._figures import file_stems
+
+CITED = {
+    "afa": "Sheu",
+    "cluster_depth": "Frossard",
+    "cluster_mass": "Maris",
+    "decoder_inference": "Chevalier",
+    "guthrie_buchwald": "Guthrie",
+    "leapp": "Sun",
+    "max_statistic": "Blair",
+    "pointwise": "Benjamini",
+    "sva": "Leek",
+    "tfce": "Smith",
+    "window_test": "Westfall",
+}
+SIMULATION = {"n_trials": 12, "tmin": 0.2, "tmax": 0.5, "sfreq": 100, "amplitude": 9e-6, "rng": 0}
+
+
+@pytest.fixture(scope="module")
+def epochs():
+    groups = {"old": 1, "young": 1}
+    return erpstat.simulate.study(12, channels=["Cz", "Pz"], groups=groups, **SIMULATION).epochs
+
+
+@pytest.fixture(scope="module")
+def design(epochs):
+    return erpstat.Design(epochs, "condition")
+
+
+def authors(results):
+    return [work.split(",")[0] for work in report.references(results)]
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_is_described_and_cited(design, method, tmp_path):
+    result = getattr(erpstat, method)(design, alpha=0.1, rng=7)
+    paragraph = report.methods_paragraph(result)
+    assert "12 subjects at Cz and Pz from 200 to 500 ms" in paragraph
+    assert "at 0.1." in paragraph or "no established error rate" in paragraph
+    assert result.settings["procedure"] in re.sub(r" \([^(]*\d{4}\)", "", paragraph)
+    assert ("seed 7" in paragraph) == bool(result.settings["n_arrangements"])
+    assert CITED[method] in authors(result)
+    years = set(re.findall(r"\b(?:19|20)\d\d\b", paragraph))
+    assert years == {re.search(r"\((\d{4})\)", work)[1] for work in report.references(result)}
+    result.save(tmp_path / "result.h5")
+    assert report.methods_paragraph(erpstat.read_result(tmp_path / "result.h5")) == paragraph
+
+
+def test_afa_is_said_to_rest_on_simulation(design):
+    assert "simulation" in report.methods_paragraph(erpstat.afa(design, rng=0))
+
+
+@pytest.mark.parametrize(
+    ("options", "present", "absent"),
+    [
+        ({"correction": "holm"}, "Holm's (1979)", "false discovery"),
+        ({"correction": "hochberg"}, "Hochberg's (1988)", "1995"),
+        ({"correction": "bh"}, "Hochberg's (1995)", "1988"),
+        ({"correction": "none"}, "no established error rate", "controlled"),
+        ({"null": "parametric"}, "parametric", "sign flips"),
+        ({"tail": -1}, "one-sided (negative)", "two-sided"),
+        ({"n_permutations": 5000}, "distinct sign flips", "seed"),
+    ],
+)
+def test_the_paragraph_follows_the_settings(design, options, present, absent):
+    paragraph = report.methods_paragraph(erpstat.pointwise(design, **options))
+    assert present in paragraph
+    assert absent not in paragraph
+
+
+def test_terms_share_their_sentences(epochs):
+    design = erpstat.Design(epochs, "group * condition")
+    results = erpstat.anova(design, method=erpstat.max_statistic, rng=0)
+    paragraph = report.methods_paragraph(results)
+    assert "“group”, “condition” and “group:condition”" in paragraph
+    assert paragraph.count("sign flips") == 1
+    assert "no correction across terms" in paragraph
+    shared = erpstat.anova(design, method=erpstat.max_statistic, across_terms="bonferroni")
+    assert "no correction across terms" not in report.methods_paragraph(shared)
+
+
+def test_it_joins_a_users_own_report(design):
+    own = mne.Report(title="My study")
+    own.add_html("<p>ICA</p>", "Preprocessing")
+    result = erpstat.cluster_mass(design, rng=0)
+    assert report.add_results(own, result) is own
+    titles, _, pages = own.get_contents()
+    assert titles == ["Preprocessing", "Design", "condition (cluster_mass)", "Methods"]
+    assert escape(result.claim) in pages[2]
+    assert len(result.intervals) > 0
+    assert pages[2].count("<tr>") == len(result.intervals) + len(result.clusters)
+
+
+def test_case_32_users_text_stays_text(epochs, tmp_path):
+    odd = epochs.copy().rename_channels({"Pz": "<i>Pz</i>"})
+    levels = odd.metadata["condition"].map({"standard": "<b>x</b>", "target": r"$a_\b$"})
+    odd.metadata = odd.metadata.assign(**{"<u>f</u>": levels})
+    result = erpstat.pointwise(erpstat.Design(odd, "`<u>f</u>`"), rng=0)
+    report.write_report(result, tmp_path / "report.html", title="<s>t</s>")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    for markup in ["<b>x</b>", "<i>Pz</i>", "<u>f</u>", "<s>t</s>"]:
+        assert markup not in page
+        assert escape(markup) in page
+
+
+def test_case_34_a_report_is_not_replaced_unasked(design, tmp_path):
+    path = tmp_path / "report.html"
+    path.write_text("mine")
+    result = erpstat.pointwise(design, rng=0)
+    with pytest.raises(FileExistsError):
+        report.write_report(result, path)
+    assert path.read_text() == "mine"
+    report.write_report(result, path, overwrite=True)
+    assert "Benjamini" in path.read_text(encoding="utf-8")
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("results", [[], "result.h5", [1]])
+def test_what_is_no_result_is_refused(results):
+    with pytest.raises(TypeError, match="results must be"):
+        report.methods_paragraph(results)
+
+
+@given(st.lists(st.text(max_size=80) | st.sampled_from(["a", "A", "../a", "a:b"]), max_size=8))
+def test_file_names_are_safe_and_distinct(terms):
+    stems = file_stems([type("Result", (), {"settings": {"term": term}}) for term in terms])
+    assert len({stem.casefold() for stem in stems}) == len(terms)
+    assert all(re.fullmatch(r"[\w-]+", stem) for stem in stems)
