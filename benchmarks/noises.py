@@ -137,11 +137,11 @@ def three_levels(noise):
 
 def untuned_noises(n_subjects):
     """Recordings and channels that had no part in choosing the defaults."""
-    oddball = recording("auditory_oddball").get_data(["TP10"])
+    oddball = recording("auditory_oddball").get_data(["AF7"])
     curves = {
-        "mmn, F7": differences("mmn", "condition", ["F7"]),
-        "mmn, Oz": differences("mmn", "condition", ["Oz"]),
-        "rest, O1": differences("rest", "condition", ["O1"]),
+        "mmn, FC6": differences("mmn", "condition", ["FC6"]),
+        "mmn, P7": differences("mmn", "condition", ["P7"]),
+        "rest, F3": differences("rest", "condition", ["F3"]),
         "auditory_oddball": oddball[:1140].reshape(114, 10, 1, -1).mean(axis=1),
     }
     return {name: of_size(own, n_subjects) for name, own in curves.items()}

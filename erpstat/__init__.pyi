@@ -14,9 +14,14 @@ from .inference.afa import afa as afa
 from .inference.anova import anova as anova
 from .inference.cluster_depth import cluster_depth as cluster_depth
 from .inference.cluster_mass import cluster_mass as cluster_mass
+from .inference.detect import detect as detect
 from .inference.guthrie_buchwald import guthrie_buchwald as guthrie_buchwald
+from .inference.leapp import leapp as leapp
 from .inference.max_statistic import max_statistic as max_statistic
+from .inference.onset import onset as onset
 from .inference.pointwise import pointwise as pointwise
+from .inference.smoothing import smooth_effect as smooth_effect
+from .inference.sva import sva as sva
 from .inference.tfce import tfce as tfce
 from .inference.window_test import window_test as window_test
 from .io import read_table as read_table

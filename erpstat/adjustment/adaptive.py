@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..resampling.model import ReducedModel
-from .kernels import TINY, discount_unsupported, iterate_subspace, ladder_z, null_weights
+from .kernels import TINY, discount_unsupported, iterate_subspace, ladder_z, null_weights, restrain
 
 MOST_FACTORS = 12
 DF_PER_FACTOR = 1.7
@@ -18,7 +18,9 @@ N_RUNGS = 5
 N_PASSES = 3
 WEIGHT_SCALE = 1.1
 WEIGHT_REACH = 3  # samples on each side
-DISCOUNTED_SHARE = 0.5
+MOST_GAIN = 1.75  # in z, over the test that does not adapt
+SUPPORT = 0.008  # seconds on each side of a sample that must bear it out
+MOST_SUPPORT_SAMPLES = 8
 
 MOST_DIMENSIONS = 32  # of the principal subspace in which factors are sought
 MOST_SAMPLED = 1536  # points from which the factors are found
@@ -39,10 +41,12 @@ class AdaptiveAdjustment:
     n_factors: int
     signal_free: np.ndarray  # by point
     edges: np.ndarray  # of the stretches of consecutive samples
+    sfreq: float
 
     def __post_init__(self) -> None:
-        stride = -(-self.residuals.shape[2] // MOST_SAMPLED)
-        self.reach, self.known = WEIGHT_REACH // stride, self.signal_free[::stride]
+        self.support = int(np.clip(round(SUPPORT * self.sfreq), 1, MOST_SUPPORT_SAMPLES))
+        self.stride = stride = -(-self.residuals.shape[2] // MOST_SAMPLED)
+        self.known = self.signal_free[::stride]
         self.sampled = np.ascontiguousarray(self.residuals[:, :, ::stride])
         self.axes = principal_axes(self.sampled, max(MOST_DIMENSIONS, 2 * self.n_factors))
         self.top = max(min(self.n_factors, len(self.axes) - 1), 0)
@@ -56,33 +60,49 @@ class AdaptiveAdjustment:
         self.pairs[rows, columns] = self.pairs[columns, rows] = np.arange(len(rows))
 
     def __call__(self, model: ReducedModel) -> tuple[np.ndarray, np.ndarray]:
-        """The unadjusted and the adjusted z, each as (arrangements, points)."""
+        """Two z as (arrangements, points): one that does not adapt, and one that does.
+
+        The first is adjusted by the signal-free points alone, and without those not at all.
+        """
         if model.residuals is not self.residuals:  # a null that makes new data
             return replace(self, residuals=model.residuals)(model)
         hypothesis = Hypothesis.of(model, self.nuisance)
         n_batch = len(model.bases)
         start = np.eye(self.top, len(self.axes), dtype=np.float32)
         factors = np.repeat(start[:, :, None], n_batch, axis=2)
-        sample = hypothesis.effects(self.sampled), self.sampled_coordinates
-        if self.known.sum() >= 2 * self.top > 0:
+        whole = sample = hypothesis.effects(self.residuals), self.coordinates
+        if self.sampled.shape != self.residuals.shape:
+            sample = hypothesis.effects(self.sampled), self.sampled_coordinates
+        anchored = self.known.sum() >= 2 * self.top > 0
+        if anchored:
             self._refine(factors, np.tile(self.known.astype(np.float32), (n_batch, 1)))
-            z = self._z(hypothesis, *sample, factors)[1]
-        else:
-            z = self._z(hypothesis, *sample, factors[:0])[0]
-        for done in range(1, N_PASSES + 1):
-            weights = null_weights(z, model.df[0], self.reach, WEIGHT_SCALE)
-            weights[:, self.known] = 1
+        fixed = self._z(hypothesis, *whole, factors if anchored else factors[:0])
+        if not self.top:
+            return fixed, fixed
+        quiet = weights = self._null_weights(fixed[:, :: self.stride], model)
+        for _ in range(N_PASSES - 1):
             self._refine(factors, weights)
-            if done == N_PASSES and self.sampled.shape != self.residuals.shape:
-                sample = hypothesis.effects(self.residuals), self.coordinates
-            plain, z = self._z(hypothesis, *sample, factors)
-            # With too little noise seen alone, the factors would be the effect itself.
-            blind = weights.sum(axis=1) < self.top / 2
-            z[blind] = plain[blind]
-        if self.top:
-            for each in (plain, z):
-                discount_unsupported(each, self.edges, DISCOUNTED_SHARE)
-        return plain, z
+            weights = self._null_weights(self._z(hypothesis, *sample, factors), model)
+        self._refine(factors, weights)
+        z = self._z(hypothesis, *whole, factors)
+
+        # A weak effect that passes for noise distorts the factors. That shows as a z far above the
+        # fixed one, and as large z where the fixed one is quiet; both are held down.
+        squares = np.square(z[:, :: self.stride])
+        scales = 2 / (1 + np.vecdot(quiet, squares) / quiet.sum(axis=1))
+        restrain(z, fixed, MOST_GAIN / model.df[0] ** 0.5, scales)
+        # With too little noise seen alone, the factors would be the effect itself.
+        blind = weights.sum(axis=1) < self.top / 2
+        z[blind] = fixed[blind]
+        for each in (fixed, z):
+            discount_unsupported(each, self.edges, self.support)
+        return fixed, z
+
+    def _null_weights(self, z: np.ndarray, model: ReducedModel) -> np.ndarray:
+        reach = WEIGHT_REACH // self.stride
+        weights = null_weights(np.ascontiguousarray(z), model.df[0], reach, WEIGHT_SCALE)
+        weights[:, self.known] = 1
+        return weights
 
     def _refine(self, factors: np.ndarray, weights: np.ndarray) -> None:
         iterate_subspace(self.outer @ weights.T, self.pairs, factors, SUBSPACE_STEPS)
@@ -93,17 +113,17 @@ class AdaptiveAdjustment:
         effects: np.ndarray,
         coordinates: np.ndarray,
         factors: np.ndarray,
-    ) -> tuple[np.ndarray, np.ndarray]:
+    ) -> np.ndarray:
         n_factors, n_axes, n_batch = factors.shape
         by_arrangement = np.ascontiguousarray(factors.transpose(2, 0, 1))
         overlaps = by_arrangement @ (hypothesis.rows @ self.axes.T).mT
         rungs = self.rungs[self.rungs <= n_factors]
-        plain, averaged = np.empty((2, n_batch, effects.shape[3]), np.float32)
+        averaged = np.empty((n_batch, effects.shape[3]), np.float32)
         step = max(LOADING_VALUES // max(n_factors * coordinates[0].size, 1), 4)
         for start in range(0, n_batch, step):
             own = np.s_[start : start + step]
             loadings = by_arrangement[own].reshape(-1, n_axes) @ coordinates.reshape(n_axes, -1)
-            loadings = loadings.reshape(len(plain[own]), n_factors, *effects.shape[2:])
+            loadings = loadings.reshape(len(averaged[own]), n_factors, *effects.shape[2:])
             ladder_z(
                 effects[own],
                 hypothesis.precisions[own],
@@ -111,10 +131,9 @@ class AdaptiveAdjustment:
                 overlaps[own],
                 rungs,
                 hypothesis.error_df,
-                plain[own],
                 averaged[own],
             )
-        return plain, averaged
+        return averaged
 
 
 @dataclass(frozen=True, eq=False)

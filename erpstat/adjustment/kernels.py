@@ -21,7 +21,7 @@ N_BINS = 8 * BINS_PER_UNIT
 def null_weights(z: np.ndarray, df: int, reach: int, scale: float) -> np.ndarray:
     """Near one where z is small for `reach` points around, falling as exp(-z**2 / scale)."""
     n_points = z.shape[1]
-    weights = np.zeros_like(z)
+    weights = np.empty_like(z)
     padded = np.empty(n_points + 2 * reach, single)
     spread, rate = single(np.sqrt(df)), single(1 / (8 * scale * (2 * reach + 1)))
     for row in range(len(z)):
@@ -30,10 +30,7 @@ def null_weights(z: np.ndarray, df: int, reach: int, scale: float) -> np.ndarray
             # The mean and variance of one degree of freedom, whatever the term has.
             squares[point] = max(single(1) + (values[point] ** 2 - single(1)) * spread, single(0))
         padded[:reach], padded[reach + n_points :] = squares[0], squares[-1]
-        for shift in range(2 * reach + 1):
-            shifted = padded[shift:]
-            for point in range(n_points):
-                own[point] += shifted[point]
+        _window_sums(own, padded, 2 * reach + 1)
         for point in range(n_points):
             root = single(1) / min(single(1) + rate * own[point], single(10))
             own[point] = ((root * root) ** 2) ** 2
@@ -68,7 +65,7 @@ def iterate_subspace(grams: np.ndarray, pairs: np.ndarray, vectors: np.ndarray, 
 
 
 @njit(cache=True, nogil=True, inline="always")
-def _add_product(total: np.ndarray, left: np.ndarray, right: np.ndarray, scale: float) -> None:
+def _add_product(total: np.ndarray, left: np.ndarray, right: np.ndarray, scale: single) -> None:
     for index in range(len(total)):
         total[index] += scale * left[index] * right[index]
 
@@ -88,7 +85,6 @@ def ladder_z(
     overlaps: np.ndarray,
     rungs: np.ndarray,
     error_df: int,
-    plain: np.ndarray,
     averaged: np.ndarray,
 ) -> None:
     """Refit with the first q factors as covariates for each q in `rungs`, and average the z.
@@ -96,7 +92,6 @@ def ladder_z(
     For each arrangement: `effects` (k, scores, points) are the residuals on the hypothesis rows,
     `precisions` (k, k) is the inverse of those rows' Gram matrix, `loadings` (factors, scores,
     points) are the residuals on the factors, and `overlaps` (factors, k) the factors on the rows.
-    The first rung is 0, and its z goes into `plain`.
     """
     n_batch, k, n_scores, n_points = effects.shape
     work = np.empty((k + 1, n_scores, TILE), single)
@@ -133,10 +128,6 @@ def ladder_z(
                             )
                 signs = work[0, 0] if k * n_scores == 1 else explained
                 _add_z(total, explained, left, signs, single((error_df - rung - 0.5) / k))
-                if rung == 0:
-                    target = plain[b, start:stop]
-                    for point in range(size):
-                        target[point] = total[point]
             share = single(1 / len(rungs))
             for point in range(size):
                 total[point] *= share
@@ -158,7 +149,7 @@ def _absorb(precision: np.ndarray, overlap: np.ndarray, along: np.ndarray) -> No
 
 @njit(cache=True, nogil=True, inline="always")
 def _add_z(
-    total: np.ndarray, explained: np.ndarray, left: np.ndarray, signs: np.ndarray, scale: float
+    total: np.ndarray, explained: np.ndarray, left: np.ndarray, signs: np.ndarray, scale: single
 ) -> None:
     """z**2 = -scale log(1 - explained / left), by a Padé form, since log does not vectorise."""
     for point in range(len(total)):
@@ -170,29 +161,48 @@ def _add_z(
 
 
 @kernel
-def discount_unsupported(z: np.ndarray, edges: np.ndarray, share: float) -> None:
-    """Pull `share` of each z down to the weaker of its two sides in time, in place.
+def restrain(z: np.ndarray, fixed: np.ndarray, margin: float, scales: np.ndarray) -> None:
+    """Keep each z within `margin` above `fixed`, in its own direction, then scale its row."""
+    for row in range(len(z)):
+        own, limits, scale = z[row], fixed[row], scales[row]
+        for point in range(len(own)):
+            sign = np.copysign(single(1), own[point])
+            size = min(abs(own[point]), sign * limits[point] + single(margin))
+            own[point] = sign * max(size, single(0)) * scale
+
+
+@kernel
+def discount_unsupported(z: np.ndarray, edges: np.ndarray, reach: int) -> None:
+    """Pull each z halfway down to the weaker of its two sides in time, in place.
 
     No z ever rises, so an effect cannot spread past its edge or into a gap, as it would under a
-    moving average. `edges` bound the stretches of consecutive samples.
+    moving average. A side is `reach` samples, and `edges` bound the stretches of consecutive ones.
     """
-    padded = np.empty(z.shape[1] + 4, single)
-    kept, pulled, half = single(1 - share), single(share), single(0.5)
-    for index in range(len(z)):
-        row = z[index]
+    padded, sums = (
+        np.empty(z.shape[1] + 2 * reach, single),
+        np.empty(z.shape[1] + 2 * reach, single),
+    )
+    inner, after = padded[reach:], sums[reach + 1 :]
+    for row in range(len(z)):
         for stretch in range(len(edges) - 1):
-            own = row[edges[stretch] : edges[stretch + 1]]
-            inner = padded[2:]
+            own = z[row][edges[stretch] : edges[stretch + 1]]
             for point in range(len(own)):
                 inner[point] = own[point]
-            padded[:2], inner[len(own) : len(own) + 2] = own[0], own[-1]
-            near, after, far = padded[1:], padded[3:], padded[4:]
+            padded[:reach], inner[len(own) : len(own) + reach] = own[0], own[-1]
+            _window_sums(sums[: len(own) + reach + 1], padded, reach)
             for point in range(len(own)):
                 sign, size = np.copysign(single(1), inner[point]), abs(inner[point])
-                sides = min(
-                    sign * (padded[point] + near[point]), sign * (after[point] + far[point])
-                )
-                own[point] = sign * max(kept * size + pulled * min(half * sides, size), single(0))
+                side = min(sign * sums[point], sign * after[point]) * single(1 / reach)
+                own[point] = sign * single(0.5) * max(size + min(side, size), single(0))
+
+
+@njit(cache=True, nogil=True, inline="always")
+def _window_sums(sums: np.ndarray, values: np.ndarray, width: int) -> None:
+    sums[:] = 0
+    for shift in range(width):
+        shifted = values[shift:]
+        for point in range(len(sums)):
+            sums[point] += shifted[point]
 
 
 @kernel

@@ -42,7 +42,7 @@ def condition_means(model: TermModel) -> dict[str, np.ndarray]:
     means = np.zeros((len(labels), model.tested.size))
     for within_part in _subsets(within):
         stratum = model.design.layout.strata[within_part]
-        coefficients = model.design.coefficients[within_part]
+        coefficients = model.map_times(model.design.coefficients[within_part])
         for between_part in _subsets(between):
             fitted = np.tensordot(stratum.solver[stratum.spans[between_part]], coefficients, 1)
             coding = kronecker(

@@ -135,7 +135,7 @@ def _check_text(formula: str) -> None:
 
 def _check_margins(terms: list[tuple[Predictor, ...]]) -> None:
     """Type III tests mean something only where each interaction has its lower-order terms."""
-    present = {frozenset(term) for term in terms} | {frozenset()}
+    present: set[frozenset[Predictor]] = {frozenset(term) for term in terms} | {frozenset()}
     for term in terms:
         for margin in combinations(term, len(term) - 1):
             if frozenset(margin) not in present:

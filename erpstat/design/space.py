@@ -89,7 +89,7 @@ def _good_in_all(
     names: list[str], recordings: Sequence[Recording], interpolate: bool, notes: list[str]
 ) -> list[str]:
     faults: dict[str, dict[str, None]] = {}
-    repaired = {}
+    repaired: dict[str, None] = {}
     for recording in recordings:
         present = set(recording.info["ch_names"])
         for name in names:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from .._checks import listing
 from .layout import Layout
-from .recordings import Source, read_samples
+from .recordings import Recording, Source, read_samples
 from .space import Space
 
 
@@ -28,20 +29,23 @@ class Trials:
         start = 0
         for source in self.sources:
             for inst, recording in zip(source.open(), source.recordings, strict=True):
-                rows = np.arange(
-                    *self.layout.rows.searchsorted([start, start + len(recording.rows)])
-                )
-                if len(rows):
-                    samples = read_samples(inst, recording, self.interpolate)
-                    channels = [recording.info["ch_names"].index(n) for n in self.space.picked]
-                    for block in self._blocks(rows):
-                        own = self.layout.rows[block, None] - start
-                        yield (
-                            block,
-                            self._tidy(samples[own, channels, ..., self.space.window], block),
-                        )
-                    del samples
+                yield from self._read(inst, recording, start)
                 start += len(recording.rows)
+
+    def _read(
+        self, inst: Any, recording: Recording, start: int
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        rows = np.arange(*self.layout.rows.searchsorted([start, start + len(recording.rows)]))
+        if not len(rows):
+            return
+        samples = read_samples(inst, recording, self.interpolate)[..., self.space.window]
+        samples.flags.writeable = False  # this view can be of the user's own array
+        channels = _index([recording.info["ch_names"].index(name) for name in self.space.picked])
+        for block in self._blocks(rows):
+            yield (
+                block,
+                self._tidy(samples[_index(self.layout.rows[block] - start)][:, channels], block),
+            )
 
     def _blocks(self, rows: np.ndarray) -> list[np.ndarray]:
         if self.layout.subjects is None:
@@ -61,3 +65,9 @@ class Trials:
                 'epochs, or mark the channel in info["bads"].'
             )
         return self.space.average_regions(samples)
+
+
+def _index(positions: Any) -> Any:
+    """A slice where the positions are consecutive, since that copies nothing."""
+    consecutive = (np.diff(positions) == 1).all()
+    return slice(positions[0], positions[-1] + 1) if consecutive else positions

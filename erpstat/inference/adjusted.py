@@ -68,12 +68,16 @@ class Calibrated(NamedTuple):
 
 
 def calibrate(
-    analysis: Analysis, adjust: Callable[[ReducedModel], Any], null: Null, in_family: np.ndarray
+    analysis: Analysis,
+    adjust: Callable[[ReducedModel], Any],
+    null: Null,
+    in_family: np.ndarray,
+    batch: int | None = None,
 ) -> Calibrated:
     """Run the whole adjustment on every resample, its choice of noise points included."""
     z = np.concatenate(adjust(null.model))
     counter = _Counter(adjust, extremity(z, analysis.tail) - TIES, in_family, analysis.tail)
-    found = analysis.resample(counter, null)
+    found = analysis.resample(counter, null, batch)
     # The observed values stay in the pool, as an FDR needs.
     pool = found.counts + found.n_observed * counter.count(z[:, None])
     own, binned = np.split(pool, [z.shape[1]], axis=1)

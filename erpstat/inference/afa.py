@@ -6,6 +6,7 @@ import numpy as np
 
 from .._checks import check_option
 from ..adjustment.adaptive import AdaptiveAdjustment, default_n_factors
+from ..adjustment.fitted import PublishedAdjustment, batch_size
 from ..design.design import Design
 from ..results import guarantees
 from ..results.result import Result
@@ -13,10 +14,26 @@ from .adjusted import Calibrated, adjusted_points, calibrate, count_factors, spr
 from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
 from .corrections import correct
 
-# An adjustment can mistake a widespread effect for noise, so the unadjusted test may add one.
-WIDESPREAD_SHARE = 0.06
+# Adapting can mistake a widespread effect for noise, so a test that does not adapt may add one.
+WIDESPREAD_SHARE = 0.05
 WIDESPREAD_LEVEL = 0.9  # of alpha
+GLARING_LEVEL = 0.1  # of alpha, for an effect of any extent
 LEAST_NULL_SHARE = 0.3
+PROCEDURES = {
+    "regression": (
+        "Each point was tested by erpstat's variant of adaptive factor adjustment, whose error "
+        "control rests on simulation and not on proof. Noise factors were estimated where the "
+        "statistic was small, z was averaged over models with 0 to {count} of them as covariates, "
+        "and the whole procedure was repeated on every resample. The pooled p-values were "
+        "corrected by a two-stage Benjamini-Hochberg procedure, with a non-adaptive test as a "
+        "safeguard for widespread effects."
+    ),
+    "published": (
+        "Each point was tested by adaptive factor adjustment as published, with {count} factors. "
+        "The whole procedure was repeated on every resample, and the pooled p-values were "
+        "corrected by Benjamini and Hochberg's procedure; error control rests on simulation."
+    ),
+}
 
 
 @shares_keywords
@@ -55,42 +72,48 @@ def afa(
         "regression", or "published" for the estimator of the paper, calibrated in the same way.
         That one uses exactly `n_factors` factors, by default the "auto" number.
     """
-    check_option("estimator", estimator, ("regression", "published"))
+    check_option("estimator", estimator, PROCEDURES)
     if isinstance(n_factors, str):
         check_option("n_factors", n_factors, ("average", "auto"))
     model = model_of(design, term)
     analysis = Analysis(model, alpha, n_permutations, tail, resampling, rng, n_jobs, verbose)
     points = adjusted_points(model, signal_free)
     null, in_family = analysis.null(points.indices), ~points.signal_free
-    if n_factors == "average":
-        count = default_n_factors(model.stratum.error_df, len(points.indices))
-    else:
-        count = count_factors(model, n_factors)
     nuisance = model.basis[model.n_hypothesis :]
-    adjust = AdaptiveAdjustment(
-        null.model.residuals, nuisance, count, points.signal_free, points.edges
-    )
-    found = calibrate(analysis, adjust, null, in_family)
-    z, pvalues, corrected = _combine(found, in_family, alpha)
-    procedure = (
-        "Each point was tested by erpstat's variant of adaptive factor adjustment, whose error "
-        "control rests on simulation and not on proof. Noise factors were estimated where the "
-        f"statistic was small, z was averaged over models with 0 to {adjust.top} of them as "
-        "covariates and discounted where neighbouring samples did not support it, and the whole "
-        "procedure was repeated on every resample. The pooled p-values were corrected by a "
-        "two-stage Benjamini-Hochberg procedure, and unadjusted tests were added where they "
-        f"marked more than {WIDESPREAD_SHARE:.0%} of all points."
-    )
+    if estimator == "published":
+        count = count_factors(model, "auto" if n_factors == "average" else n_factors)
+        published = PublishedAdjustment(nuisance, count, points.signal_free)
+        found = calibrate(analysis, published, null, in_family, batch_size(null.model))
+        z, pvalues, corrected = (
+            found.z[0],
+            found.pvalues[0, in_family],
+            correct(found.pooled[0], "bh"),
+        )
+    else:
+        most = default_n_factors(model.stratum.error_df, len(points.indices))
+        count = most if n_factors == "average" else count_factors(model, n_factors)
+        adjust = AdaptiveAdjustment(
+            null.model.residuals,
+            nuisance,
+            count,
+            points.signal_free,
+            points.edges,
+            design.info["sfreq"],
+        )
+        z, pvalues, corrected = _combine(
+            calibrate(analysis, adjust, null, in_family), in_family, alpha
+        )
+        count = adjust.top
     windows = None if signal_free is None else np.reshape(signal_free, (-1, 2)).tolist()
     return analysis.result(
         "afa",
         guarantees.FDR,
-        procedure,
+        PROCEDURES[estimator].format(count=count),
         {
             "n_factors": n_factors,
             "signal_free": windows,
             "estimator": estimator,
-            "n_factors_used": adjust.top,
+            "n_factors_used": count,
         },
         pvalues,
         corrected,
@@ -102,16 +125,18 @@ def afa(
 def _combine(
     found: Calibrated, in_family: np.ndarray, alpha: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The adjusted tests, except at the points that only the unadjusted ones mark."""
-    plain, adjusted = (correct(pooled, "bh") for pooled in found.pooled)
-    plain = np.maximum(plain, np.quantile(plain, WIDESPREAD_SHARE, method="higher"))
-    plain, adjusted = _two_stage(plain / WIDESPREAD_LEVEL, alpha), _two_stage(adjusted, alpha)
+    """The adaptive tests, except at the points that only the others mark."""
+    fixed, adaptive = (correct(pooled, "bh") for pooled in found.pooled)
+    rank = int(WIDESPREAD_SHARE * len(fixed))
+    widespread = np.maximum(fixed, np.partition(fixed, rank)[rank]) / WIDESPREAD_LEVEL
+    fixed = np.minimum(widespread, fixed / GLARING_LEVEL)
+    fixed, adaptive = _two_stage(fixed, alpha), _two_stage(adaptive, alpha)
     rescued = np.zeros_like(in_family)
-    rescued[in_family] = (plain <= alpha) & (adjusted > alpha)
+    rescued[in_family] = (fixed <= alpha) & (adaptive > alpha)
     return (
         np.where(rescued, *found.z),
         np.where(rescued, *found.pvalues)[in_family],
-        np.minimum(plain, adjusted),
+        np.minimum(fixed, adaptive),
     )
 
 

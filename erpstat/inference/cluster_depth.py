@@ -73,7 +73,7 @@ def cluster_depth(
 
 def _tally(model: ReducedModel, rule: ClusterRule) -> Tally:
     batch = model.correlations()
-    maxima = depth_maxima(batch, rule.n_times, np.float32(rule.threshold), rule.tail)
+    maxima = depth_maxima(batch, rule.n_times, rule.threshold, rule.tail)
     return Tally(count_pointwise(batch, rule.bars, rule.tail), maxima)
 
 

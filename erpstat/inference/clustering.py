@@ -62,9 +62,8 @@ class ClusterRule:
     def __call__(self, model: ReducedModel) -> Tally:
         batch = model.correlations()
         graph = self.pointers, self.neighbours
-        threshold = np.float32(self.threshold)
         largest = largest_clusters(
-            batch, self.n_times, threshold, self.tail, *graph, model.df, self.by_mass
+            batch, self.n_times, self.threshold, self.tail, *graph, model.df, self.by_mass
         )
         return Tally(count_pointwise(batch, self.bars, self.tail), largest)
 

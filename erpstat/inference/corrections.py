@@ -1,14 +1,15 @@
 """Corrections for multiple tests, and the pooled p-values that they need."""
 
 import numpy as np
+from scipy import stats
 
 from ..resampling.engine import NullDistribution
 from ..results import guarantees
 
-# Each correction's name in statsmodels, its name in a paper, and its guarantee.
+# Each correction's name in statsmodels if SciPy lacks it, its name in a paper, and its guarantee.
 CORRECTIONS = {
-    "bh": ("fdr_bh", "Benjamini and Hochberg's procedure", guarantees.FDR),
-    "by": ("fdr_by", "Benjamini and Yekutieli's procedure", guarantees.FDR),
+    "bh": (None, "Benjamini and Hochberg's procedure", guarantees.FDR),
+    "by": (None, "Benjamini and Yekutieli's procedure", guarantees.FDR),
     "holm": ("holm", "Holm's procedure", guarantees.POINTWISE_FWER),
     "hochberg": ("simes-hochberg", "Hochberg's procedure", guarantees.POINTWISE_FWER),
     "hommel": ("hommel", "Hommel's procedure", guarantees.POINTWISE_FWER),
@@ -20,10 +21,10 @@ CORRECTIONS = {
 def correct(pvalues: np.ndarray, correction: str) -> np.ndarray:
     if correction == "none":
         return pvalues
-    from statsmodels.stats.multitest import fdrcorrection, multipletests
-
     if correction in ("bh", "by"):
-        return fdrcorrection(pvalues, method="indep" if correction == "bh" else "negcorr")[1]
+        return stats.false_discovery_control(pvalues, method=correction).reshape(-1)
+    from statsmodels.stats.multitest import multipletests  # slow to import
+
     return multipletests(pvalues, method=CORRECTIONS[correction][0])[1]
 
 

@@ -149,7 +149,7 @@ def audit(
         name: simulation.run(noises, values, units, (seed, index))
         for index, (name, values) in enumerate(effects.items())
     }
-    rows = {name: _rates(runs[name], values.any(), alpha) for name, values in effects.items()}
+    rows = {name: _rates(runs[name], bool(values.any()), alpha) for name, values in effects.items()}
     settings = {
         "method": getattr(method, "__name__", repr(method)),
         "term": model.name,
@@ -172,7 +172,7 @@ def _noises(model: TermModel, noise: Noise | Sequence[Noise] | None) -> list[Noi
     if noise is None:
         return ["gaussian", "wild"]
     noises = [noise] if isinstance(noise, str) or callable(noise) else list(noise)
-    for each in noises or [None]:
+    for each in noises or [""]:
         if not callable(each):
             check_option("noise", each, NOISES if can_relabel else NOISES[:-1])
     return noises

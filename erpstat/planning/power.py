@@ -120,7 +120,7 @@ def power(
     sizes = [size for size in SIZES if size >= fewest] or [fewest]
     if n_subjects is not None:
         sizes = sorted(set(np.ravel(n_subjects).tolist()))
-    for size in sizes or [None]:
+    for size in sizes or [0]:
         check_count("n_subjects", size, len(model.basis) + 1, MOST_SUBJECTS)
     options = {"alpha": alpha, "n_permutations": n_permutations, **options}
     simulation = Simulation(StudyMaker(model), method, options, n_runs, n_jobs, verbose)

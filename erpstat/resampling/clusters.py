@@ -34,8 +34,9 @@ def find_runs(
     n_points = len(values)
     past = np.zeros(n_points // 8 + 1, np.uint64)
     flags = past.view(np.uint8)
+    bar = values.dtype.type(threshold)
     for point in range(n_points):
-        flags[point] = directed(values[point], tail) > threshold
+        flags[point] = directed(values[point], tail) > bar
     n_runs = point = 0
     while point < n_points:
         if past[point >> 3] == 0:  # eight points at a time, as most are below the threshold

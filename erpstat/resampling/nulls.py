@@ -59,7 +59,7 @@ class SignFlips(_NewBases):
         return 2 ** (len(self.model.residuals) - two_sided)
 
     def enumerate(self, two_sided: bool) -> np.ndarray:
-        numbers = np.arange(self.n_distinct(two_sided))
+        numbers = np.arange(int(self.n_distinct(two_sided)))
         return (numbers[:, None] >> np.arange(len(self.model.residuals))) % 2 == 1
 
     def is_observed(self, arrangements: np.ndarray, two_sided: bool) -> np.ndarray:
@@ -180,6 +180,26 @@ class Autoregression(_NewResiduals):
             [np.random.default_rng(seed).standard_normal(shape, np.float32) for seed in seeds]
         ).reshape(-1, self.n_times)
         noise[:, 0] /= np.sqrt(1 - self.rho**2)  # stationary from the first sample
-        curves = lfilter(np.float32([1]), np.float32([1, -self.rho]), noise)
+        curves = lfilter(*np.array([[1, 0], [1, -self.rho]], np.float32), noise)
         # Points that are flat in the data break runs here too.
         return curves.reshape(len(seeds), *shape) * self.model.residuals.any(axis=(0, 1))
+
+
+@dataclass(frozen=True, eq=False)
+class Bootstrap(_NewResiduals):
+    """No null at all: the fitted effect, with units' errors drawn again within their groups."""
+
+    groups: np.ndarray
+
+    def scores(self, seeds: np.ndarray) -> np.ndarray:
+        hypothesis = self.model.bases[0, : self.model.n_hypothesis].astype(np.float32)
+        errors = project_off(hypothesis, self.model.residuals)
+        order, sizes = np.argsort(self.groups, kind="stable"), np.bincount(self.groups)
+        draws = np.array(
+            [np.random.default_rng(seed).integers(sizes[self.groups]) for seed in seeds]
+        )
+        return (
+            self.model.residuals
+            - errors
+            + errors[order[(np.cumsum(sizes) - sizes)[self.groups] + draws]]
+        )

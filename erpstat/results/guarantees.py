@@ -5,6 +5,7 @@ POINTWISE_FWER = "pointwise FWER"
 CLUSTER_FWER = "cluster-level FWER"
 WINDOW_FWER = "window-level FWER"
 DELTA_FWER = "delta-FWER"
+TYPE_ONE = "type I error"  # of a detection test, which marks no points
 NOTHING = "nothing established"
 
 CLAIMS = {

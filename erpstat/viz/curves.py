@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 4
 MOST_BANDS = 3  # more would hide each other
 MOST_LEGEND_ENTRIES = 16
+SHADING: dict[str, Any] = {"color": style.SIGNIFICANT, "alpha": 0.45, "linewidth": 0}
 
 
 def plot_curves(
@@ -79,9 +80,8 @@ def _draw_channel(
         ax.axhline(0, color="0.6", linewidth=0.6, zorder=1)
         style.time_axis(ax, result.times)
         spans = significant_spans(result, channel)
-        shade = {"color": style.SIGNIFICANT, "alpha": 0.45, "linewidth": 0, "zorder": 0}
         for start, width in spans:
-            ax.axvspan(start, start + width, **shade)
+            ax.axvspan(start, start + width, zorder=0, **SHADING)
     axes = list(panels.values())
     axes[0].set_title(style.label(result.ch_names[channel], 40))
     axes[-1].set_xlabel(style.TIME_LABEL)
@@ -140,7 +140,7 @@ def _shading_key(result: "Result") -> Patch:
     name = f"{result.guarantee} ≤ {result.alpha:g}"
     if result.guarantee == "nothing established":
         name = "marked (no guarantee)"
-    return Patch(color=style.SIGNIFICANT, alpha=0.45, linewidth=0, label=style.label(name))
+    return Patch(label=style.label(name), **SHADING)
 
 
 def add_legend(ax: Axes, extra: list[Any], outside: bool) -> None:
@@ -152,8 +152,8 @@ def add_legend(ax: Axes, extra: list[Any], outside: bool) -> None:
     ]
     handles = (drawn if len(drawn) <= MOST_LEGEND_ENTRIES else []) + extra
     if handles:
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {}
-        labels = [handle.get_label() for handle in handles]
+        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {}
+        labels = [str(handle.get_label()) for handle in handles]
         ax.legend(
             handles, labels, frameon=False, fontsize="small", ncols=1 + (len(handles) > 10), **place
         )

@@ -91,7 +91,8 @@ def _main_spans(result: "Result", count: int) -> list[slice]:
     limits = result.times.searchsorted(
         table[["tmin", "tmax"]].to_numpy()[np.argsort(-weights.to_numpy())]
     )
-    taken, spans = np.zeros(len(result.times), bool), []
+    taken = np.zeros(len(result.times), bool)
+    spans: list[slice] = []
     for first, last in limits:
         if taken[first : last + 1].mean() < 0.25 and len(spans) < count:
             taken[first : last + 1] = True

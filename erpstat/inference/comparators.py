@@ -1,0 +1,43 @@
+"""What SVA and LEAPP share. They are offered for comparison with AFA, as they were published."""
+
+from collections.abc import Callable
+
+import numpy as np
+from scipy import special
+
+from ..adjustment.fitted import as_one_score
+from ..resampling.model import ReducedModel
+from ..results import guarantees
+from ..results.result import Result
+from .adjusted import count_factors, spread_out
+from .analysis import Analysis
+from .corrections import correct
+
+Adjustment = Callable[[ReducedModel, int], np.ndarray]
+
+
+def uncalibrated(
+    analysis: Analysis, method: str, procedure: str, adjust: Adjustment, n_factors: int | str
+) -> Result:
+    """Take the adjusted z for normal, and apply Benjamini and Hochberg's procedure."""
+    model = analysis.model
+    points, count = np.flatnonzero(model.tested), count_factors(model, n_factors)
+    z = adjust(as_one_score(model.reduced(points)), count).astype(float)
+    pvalues = z_pvalues(z, model.df[0], analysis.tail)
+    return analysis.result(
+        method,
+        guarantees.NOTHING,
+        f"{procedure} with {count} factors, and the parametric p-values were corrected by "
+        "Benjamini and Hochberg's procedure.",
+        {"n_factors": n_factors, "n_factors_used": count},
+        pvalues,
+        correct(pvalues, "bh"),
+        points=points,
+        statistic=spread_out(model, points, z * np.sqrt(model.df[0])),
+    )
+
+
+def z_pvalues(z: np.ndarray, df: int, tail: int = 0) -> np.ndarray:
+    if df > 1 or tail == 0:
+        return special.chdtrc(df, df * np.square(z, dtype=float))
+    return special.ndtr(-tail * z)

@@ -1,0 +1,164 @@
+"""Detection: is there an effect anywhere in the epoch?"""
+
+from dataclasses import dataclass, replace
+from functools import partial
+from html import escape
+from typing import Any
+
+import numpy as np
+from scipy import special
+
+from .._checks import check_option
+from ..adjustment.adaptive import principal_axes
+from ..adjustment.fitted import as_one_score, batch_size, effects_and_errors
+from ..design.design import Design
+from ..factor.em import Factors, fit_factors
+from ..resampling.engine import Tally
+from ..resampling.model import TIES, ReducedModel, sum_of_squares
+from ..results import guarantees
+from .adjusted import count_factors
+from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .smoothing import spline_basis
+
+MOST_FACTORS = 8
+DF_PER_FACTOR = 3
+EM_STEPS = 1  # from principal components; more add time and no power
+CRITICIZED_SHARE = 0.1  # of the points, the strongest, over which higher criticism looks
+PROCEDURES = {
+    "ols": "the functional F statistic",
+    "gls": "the functional F statistic after whitening by a factor model fitted to each resample",
+    "spline": "Pillai's trace on the leading principal components of B-spline coefficients",
+    "hc": "higher criticism of statistics decorrelated by a factor model fitted to each resample",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Detection:
+    """One p-value for the whole epoch. It says that there is an effect, not where.
+
+    `guarantee` is "type I error", or "nothing established"; `settings` repeats the run.
+    """
+
+    statistic: float
+    pvalue: float
+    guarantee: str
+    settings: dict[str, Any]
+    notes: list[str]
+
+    def __repr__(self) -> str:
+        name = f"detect ({self.settings['method']}): {self.settings['term']}"
+        return "\n".join(
+            [f"{name}, statistic = {self.statistic:.4g}, p = {self.pvalue:.3g}", *self.notes]
+        )
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{escape(repr(self))}</pre>"
+
+
+@shares_keywords
+def detect(
+    design: Design,
+    term: str | None = None,
+    *,
+    method: str = "gls",
+    n_factors: int | str | None = None,
+    n_basis: int | None = None,
+    alpha: float = 0.05,
+    n_permutations: int = 1000,
+    tail: int = 0,
+    resampling: str = "auto",
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    verbose: Verbose = None,
+) -> Detection:
+    """Test whether a term has an effect at any channel and time. Only `tail=0` applies.
+
+    Parameters
+    ----------
+    design, term
+        The design, and the term if it has several.
+    method
+        "ols" is the functional F: hypothesis over error sums of squares, summed over points.
+        "gls" is the same after whitening by a factor model, and is far better for narrow effects.
+        "spline" is a multivariate ANOVA of B-spline coefficients. "hc" is higher criticism of the
+        decorrelated statistics, for effects at few points.
+    n_factors
+        For "gls" and "hc". By default a third of the error's degrees of freedom, up to 8; "auto"
+        chooses by variance inflation.
+    n_basis
+        For "spline": the number of cubic B-splines. By default one for every 50 ms.
+    """
+    check_option("method", method, PROCEDURES)
+    check_option("tail", tail, (0,))
+    model = model_of(design, term)
+    if method == "spline":
+        basis = spline_basis(design.times, n_basis)
+        model, n_basis = replace(model, time_map=np.linalg.pinv(basis).T), basis.shape[1]
+    analysis = Analysis(model, alpha, n_permutations, tail, resampling, rng, n_jobs, verbose)
+    points = np.flatnonzero(model.tested)
+    null, batch = analysis.null(points), None
+    if method in ("gls", "hc"):
+        default = min(MOST_FACTORS, model.stratum.error_df // DF_PER_FACTOR, len(points) - 1)
+        n_factors = count_factors(model, default if n_factors is None else n_factors)
+        measure = partial(
+            _whitened_f if method == "gls" else _higher_criticism, n_factors=n_factors
+        )
+        batch = batch_size(null.model)
+    else:
+        types = np.repeat(design.ch_types, model.tested.size // model.shape[0])[points]
+        measure = partial(_functional_f if method == "ols" else _pillai, types=types)
+    statistic = measure(null.model)
+    found = analysis.resample(partial(_tally, measure=measure), null, batch)
+    pvalue = found.pvalues_of_extremes(statistic, tolerance=1e-4)
+    procedure = f"The whole epoch was tested at once, by {PROCEDURES[method]}."
+    settings = analysis.settings(method, procedure, {"n_factors": n_factors, "n_basis": n_basis})
+    guarantee = analysis.established(guarantees.TYPE_ONE)
+    return Detection(float(statistic[0]), float(pvalue[0]), guarantee, settings, analysis.notes)
+
+
+def _tally(model: ReducedModel, measure: Any) -> Tally:
+    return Tally(extremes=measure(model))
+
+
+def _weights(model: ReducedModel, types: np.ndarray) -> np.ndarray:
+    """Each point's sum of squares, on a scale that channels of different units share."""
+    weights = np.array(model.total_ss)
+    for kind in np.unique(types):
+        weights[types == kind] /= weights[types == kind].mean()
+    return weights
+
+
+def _functional_f(model: ReducedModel, types: np.ndarray) -> np.ndarray:
+    weights = _weights(model, types)
+    by_row = np.square(model.projections()).sum(axis=2) @ weights
+    error = np.maximum(weights.sum() - by_row.sum(axis=1), TIES)
+    return by_row[:, : model.n_hypothesis].sum(axis=1) / error * model.df[1] / model.df[0]
+
+
+def _pillai(model: ReducedModel, types: np.ndarray) -> np.ndarray:
+    # There are usually more coefficients than subjects, so the leading components stand in.
+    most = max((len(model.residuals) - model.bases.shape[1]) // 2, 1)
+    axes = principal_axes(model.residuals * np.sqrt(_weights(model, types)), most)
+    effects, nuisance = np.split(model.bases @ axes.T, [model.n_hypothesis], axis=1)
+    totals = (1 + TIES) * np.eye(len(axes)) - nuisance.mT @ nuisance
+    return np.einsum("bkm,bmk->b", effects, np.linalg.solve(totals, effects.mT))
+
+
+def _fit(model: ReducedModel, n_factors: int) -> tuple[np.ndarray, Factors]:
+    effects, errors = effects_and_errors(as_one_score(model))
+    return effects, fit_factors(errors, n_factors, df=model.df[1], max_iter=EM_STEPS)
+
+
+def _whitened_f(model: ReducedModel, n_factors: int) -> np.ndarray:
+    effects, factors = _fit(model, n_factors)
+    return (factors.solve(effects) * effects).mean(axis=(1, 2))
+
+
+def _higher_criticism(model: ReducedModel, n_factors: int) -> np.ndarray:
+    effects, factors = _fit(model, n_factors)
+    squares = sum_of_squares(factors.solve(effects)[:, :, None]) * factors.uniquenesses
+    n_points = squares.shape[1]
+    strongest = -np.sort(-squares, axis=1)[:, : int(np.ceil(CRITICIZED_SHARE * n_points))]
+    pvalues = special.fdtrc(*model.df, strongest.astype(float) / model.df[0]).clip(1e-300, 1 - 1e-9)
+    shares = np.arange(1, pvalues.shape[1] + 1) / n_points
+    return (np.sqrt(n_points / (pvalues * (1 - pvalues))) * (shares - pvalues)).max(axis=1)

@@ -1,0 +1,59 @@
+"""Latent effect adjustment after primary projection (Sun, Zhang and Owen)."""
+
+import numpy as np
+
+from ..adjustment.fitted import effects_and_errors
+from ..design.design import Design
+from ..factor.em import fit_factors
+from ..resampling.model import ReducedModel
+from ..results.result import Result
+from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .comparators import uncalibrated
+
+
+@shares_keywords
+def leapp(
+    design: Design,
+    term: str | None = None,
+    *,
+    n_factors: int | str = "auto",
+    alpha: float = 0.05,
+    n_permutations: int = 1000,
+    tail: int = 0,
+    resampling: str = "auto",
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    verbose: Verbose = None,
+) -> Result:
+    """Find effects as outliers from the factors' loadings. No guarantee is established.
+
+    The regression uses Tukey's biweight. Nothing is resampled, so `n_permutations`, `resampling`
+    and `n_jobs` have no effect.
+
+    Parameters
+    ----------
+    design, term
+        The design, and the term if it has several.
+    n_factors
+        A number, or "auto" to choose by variance inflation.
+    """
+    model = model_of(design, term)
+    analysis = Analysis(model, alpha, n_permutations, tail, resampling, rng, n_jobs, verbose)
+    procedure = "Each point was adjusted by latent effect adjustment after primary projection"
+    return uncalibrated(analysis, "leapp", procedure, _adjusted_z, n_factors)
+
+
+def _adjusted_z(model: ReducedModel, n_factors: int) -> np.ndarray:
+    from statsmodels.robust import norms, scale
+    from statsmodels.robust.robust_linear_model import RLM
+
+    effects, errors = (each[0].astype(float) for each in effects_and_errors(model))
+    factors = fit_factors(errors, n_factors, df=model.df[1])
+    deviations = np.sqrt(factors.uniquenesses)
+    outlying, loadings = effects / deviations, (factors.loadings / deviations).T
+    if n_factors:
+        outlying = np.array(
+            [RLM(row, loadings, norms.TukeyBiweight()).fit().resid for row in outlying]
+        )
+    z = outlying / np.maximum(scale.mad(outlying, axis=1, center=0.0), 1e-12)[:, None]
+    return z[0] if len(z) == 1 else np.sqrt(np.square(z).mean(axis=0))

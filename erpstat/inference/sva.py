@@ -1,0 +1,70 @@
+"""Surrogate variable analysis (Leek and Storey), in its iteratively reweighted form."""
+
+import numpy as np
+from scipy import optimize, special
+
+from ..adjustment.adaptive import Hypothesis, principal_axes
+from ..adjustment.fitted import covariate_z, effects_and_errors
+from ..design.design import Design
+from ..resampling.model import ReducedModel
+from ..results.result import Result
+from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .comparators import uncalibrated, z_pvalues
+
+N_ROUNDS = 5
+
+
+@shares_keywords
+def sva(
+    design: Design,
+    term: str | None = None,
+    *,
+    n_factors: int | str = "auto",
+    alpha: float = 0.05,
+    n_permutations: int = 1000,
+    tail: int = 0,
+    resampling: str = "auto",
+    rng: Seed = None,
+    n_jobs: int | None = None,
+    verbose: Verbose = None,
+) -> Result:
+    """Test each point with surrogate variables as covariates. No guarantee is established.
+
+    Nothing is resampled, so `n_permutations`, `resampling` and `n_jobs` have no effect.
+
+    Parameters
+    ----------
+    design, term
+        The design, and the term if it has several.
+    n_factors
+        A number, or "auto" to choose by variance inflation.
+    """
+    model = model_of(design, term)
+    analysis = Analysis(model, alpha, n_permutations, tail, resampling, rng, n_jobs, verbose)
+    procedure = "Each point was adjusted by surrogate variable analysis"
+    return uncalibrated(analysis, "sva", procedure, _adjusted_z, n_factors)
+
+
+def _adjusted_z(model: ReducedModel, n_factors: int) -> np.ndarray:
+    hypothesis = Hypothesis.of(model, model.bases[0, model.n_hypothesis :])
+    data, error_df = model.residuals[:, 0], model.df[1]
+    surrogates = principal_axes(effects_and_errors(model)[1][0], n_factors)
+    for _ in range(N_ROUNDS if n_factors else 0):
+        z = covariate_z(hypothesis, model.residuals, surrogates.T[None])[0]
+        shared = np.square(surrogates @ data).sum(axis=0).clip(0, 1)
+        unrelated = special.betaincc(
+            len(surrogates) / 2, (error_df + model.df[0] - len(surrogates)) / 2, shared
+        )
+        # The chance that a point follows the factors and not the term.
+        weights = _local_fdr(z_pvalues(z, model.df[0])) * (1 - _local_fdr(unrelated))
+        if weights.any():
+            surrogates = principal_axes(data * weights, n_factors)
+    return covariate_z(hypothesis, model.residuals, surrogates.T[None])[0]
+
+
+def _local_fdr(pvalues: np.ndarray) -> np.ndarray:
+    """From Grenander's decreasing density, which holds up when nearly all p-values are tiny."""
+    order = np.argsort(pvalues)
+    spacings = optimize.isotonic_regression(np.diff(pvalues[order], prepend=0)).x
+    null_share = min(2 * np.mean(pvalues > 0.5), 1)
+    return np.minimum(null_share * len(pvalues) * spacings, 1)[np.argsort(order)]
