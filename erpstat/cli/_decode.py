@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..fada import decode
-from ._inputs import Inputs, given, shows_progress
+from ._inputs import Inputs, given
 from ._outputs import REPORT_FILES, check_free, staged, write_report_files, write_tsv
 
 FOLDS = "folds.tsv"
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> None:
             study,
             target,
             groups=False if arguments.independent else groups,
-            verbose=shows_progress(),
+            verbose=True,  # permutations can take many minutes, which a log should show too
             **given(arguments, OPTIONS),
         )
     print(result, *inputs.notes, "", result.folds.round(3).to_string(index=False), sep="\n")

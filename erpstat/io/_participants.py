@@ -65,8 +65,9 @@ def _subject_column(table: pd.DataFrame) -> str:
 
 
 def _check_subjects(subjects: pd.Series) -> None:
-    if subjects.isna().any():
-        raise ValueError(f"Row {listing(subjects.index[subjects.isna()])} names no subject.")
+    nameless = subjects.isna() | ~subjects.astype(str).str.contains(r"\w", na=False)
+    if nameless.any():
+        raise ValueError(f"Row {listing(subjects.index[nameless])} names no subject.")
     twins = subjects[subjects.duplicated(keep=False)]
     if len(twins):
         rows = twins.index[twins == twins.iloc[0]]

@@ -88,9 +88,7 @@ def add_results(
     for summary in dict.fromkeys(summaries):
         report.add_html(f"<pre>{escape(summary)}</pre>", "Design", tags=TAGS)
     for result, stem in zip(found, file_stems(found), strict=True):
-        lead, tables = (
-            _findings(result) if isinstance(result, Result) else (result._repr_html_(), "")
-        )
+        lead, tables = _scores(result) if is_decoding(result) else _findings(result)
         figures = []
         for plate in plates(result):
             name = f"{stem}-{plate.name}.{figure_format}"
@@ -114,7 +112,7 @@ def html_table(table: pd.DataFrame) -> str:
         border=0,
         justify="left",
         classes="table table-sm",
-        float_format="{:.3g}".format,
+        float_format="{:.4g}".format,
     )
     return f'<div class="mb-3" style="max-height: 24em; overflow: auto">{html}</div>'
 
@@ -132,6 +130,11 @@ def _overview(results: list[Result]) -> str:
         for result in results
     ]
     return html_table(pd.DataFrame(rows))
+
+
+def _scores(result: Any) -> tuple[str, str]:
+    title, *lines = result.summary.splitlines()
+    return paragraphs([title], "fw-bold") + paragraphs(lines), html_table(result.folds)
 
 
 def _findings(result: Result) -> tuple[str, str]:

@@ -207,6 +207,7 @@ def test_case_27_participants_are_joined_and_the_unmatched_named(epochs, tmp_pat
         ("sub-01\tB\t20", "sub-01 has several rows: 2, 5"),
         ("sub-04\ta\t20", "both 'A' .* and 'a'"),
         ("\tB\t20", "Row 5 names no subject"),
+        ("---", "Row 5 names no subject"),
     ],
 )
 def test_slips_in_participants_are_named(tmp_path, row, message):
