@@ -23,12 +23,8 @@ SCORES = ["FWER", "FDR", "Strict FWER", "Power", "Regions", "Coverage"]
 
 LASSO = highdim.DesparsifiedLasso(alpha=LEVEL)
 KNOCKOFFS = highdim.Knockoffs(fdr=LEVEL)
-UNCLUSTERED = {
-    "DesparsifiedLasso": LASSO,
-    "CorrectedRidge": highdim.CorrectedRidge(alpha=LEVEL),
-    "MultiSplit": highdim.MultiSplit(alpha=LEVEL),
-    "Knockoffs": KNOCKOFFS,
-}
+DEBIASED = {"DesparsifiedLasso": LASSO, "CorrectedRidge": highdim.CorrectedRidge(alpha=LEVEL)}
+SPLITS = {"MultiSplit": highdim.MultiSplit(alpha=LEVEL)}
 ON_BINS = {"CDL": highdim.Clustered(LASSO), "ECDL": highdim.Ensemble(LASSO)}
 ON_EEG = {"decoder_inference": None}
 
@@ -49,23 +45,29 @@ def shuffled(name, column, within):
     return partial(make.shuffled, name=name, column=column, within=within)
 
 
+NOISE = "Toeplitz 200 x 500, noise", toeplitz(200, 500, 0, snr=0)
+FEW = "Toeplitz 200 x 500, 10 true", toeplitz(200, 500, 10)
+FACTORS = (
+    "Factors 300 x 200, 30 true",
+    partial(make.factors, n_samples=300, n_features=200, n_true=30),
+)
+
 SECTIONS = {
-    "sparse": [
-        ("Toeplitz 200 x 500, noise", toeplitz(200, 500, 0, snr=0), UNCLUSTERED),
-        ("Toeplitz 200 x 500, 10 true", toeplitz(200, 500, 10), UNCLUSTERED),
+    "debiased": [
+        (*NOISE, DEBIASED),
+        (*FEW, DEBIASED),
+        (*FACTORS, DEBIASED),
         (
             "Toeplitz 1000 x 200, rho 0.95, 10 true",
             toeplitz(1000, 200, 10, rho=0.95),
-            {"DesparsifiedLasso": LASSO, "LeastSquares": highdim.LeastSquares(alpha=LEVEL)},
+            DEBIASED | {"LeastSquares": highdim.LeastSquares(alpha=LEVEL)},
         ),
-        ("Factors 300 x 200, 30 true", lambda rng: make.factors(rng, 300, 200, 30), UNCLUSTERED),
     ],
+    "splits": [(*NOISE, SPLITS), (*FEW, SPLITS)],
     "knockoffs": [
-        (
-            "Toeplitz 500 x 1000, 60 true",
-            toeplitz(500, 1000, 60),
-            {"Knockoffs": KNOCKOFFS, "DesparsifiedLasso": LASSO},
-        ),
+        ("Toeplitz 500 x 1000, 60 true", toeplitz(500, 1000, 60), {"Knockoffs": KNOCKOFFS}),
+        (*NOISE, {"Knockoffs": KNOCKOFFS}),
+        (*FACTORS, {"Knockoffs": KNOCKOFFS}),
     ],
     "grid": [
         ("Grid 20 x 20, noise", partial(make.grid, side=20, snr=0), on_image(20)),
@@ -75,6 +77,8 @@ SECTIONS = {
         ("ERP curves, noise", partial(make.erp_curves, slope=0), ON_BINS),
         ("ERP curves", make.erp_curves, ON_BINS | {"DesparsifiedLasso": LASSO}),
         ("ERP curves, 6400 trials", partial(make.erp_curves, n_samples=6400), ON_BINS),
+    ],
+    "blocks": [
         (
             "Blocks 300 x 400",
             make.blocks,
@@ -84,9 +88,11 @@ SECTIONS = {
             },
         ),
     ],
-    "eeg": [
+    "nested": [
         ("Nested trials, noise", partial(make.nested_trials, slope=0), ON_EEG),
         ("Nested trials", make.nested_trials, ON_EEG),
+    ],
+    "recordings": [
         ("`rest`, planted weights", partial(make.real_trials, name="rest"), ON_EEG),
         (
             "`auditory_oddball`, planted weights",
