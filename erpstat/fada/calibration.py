@@ -34,14 +34,14 @@ class Separation(NamedTuple):
 
 def separation(scores: np.ndarray, labels: np.ndarray) -> Separation:
     """Summarise scores of shape (..., classes, rows)."""
-    gaps, variances = [], []
-    for first, second in _pairs(scores.shape[-2]):
-        margins = scores[..., first, :].astype(float) - scores[..., second, :]
-        own, other = margins[..., labels == first], margins[..., labels == second]
-        gaps.append(own.mean(-1) - other.mean(-1))
-        variances.append((own.var(-1) + other.var(-1)) / 2)
-    gap = np.stack(gaps, -1)
-    return Separation(gap, np.maximum(np.stack(variances, -1), 1e-6 * gap**2 + 1e-30))
+    n_classes = scores.shape[-2]
+    means, variances = np.empty((2, *scores.shape[:-1], n_classes))
+    for label in range(n_classes):
+        own = scores[..., labels == label].astype(float)
+        margins = own[..., [label], :] - own
+        means[..., label], variances[..., label] = margins.mean(-1), margins.var(-1)
+    gaps = _pair_sums(means)
+    return Separation(gaps, np.maximum(_pair_sums(variances) / 2, 1e-6 * gaps**2 + 1e-30))
 
 
 def calibrate(rule: Rule, sample: Sample, held_out: Separation, priors: np.ndarray) -> Rule:
@@ -50,10 +50,9 @@ def calibrate(rule: Rule, sample: Sample, held_out: Separation, priors: np.ndarr
     With many features the raw scores are far too confident, and they favour the larger class,
     whose mean is less noisy. The gap that held-out rows fail to confirm measures that noise.
     """
-    first, second = np.transpose(_pairs(len(priors)))
     own = rule.weights @ sample.means.T
-    fitted_gaps = own[first, first] + own[second, second] - own[first, second] - own[second, first]
-    spreads = 1 / sample.counts[first] + 1 / sample.counts[second]
+    fitted_gaps = _pair_sums(own.diagonal() - own)
+    spreads = _pair_sums(np.broadcast_to(1 / sample.counts, own.shape))
     optimism = max((fitted_gaps - held_out.gaps).sum() / spreads.sum(), 0)
     # Without evidence the slope stays small but positive, so that rows can still be ranked.
     gaps = np.maximum(held_out.gaps, np.sqrt(held_out.variances * spreads) / 4)
@@ -62,5 +61,6 @@ def calibrate(rule: Rule, sample: Sample, held_out: Separation, priors: np.ndarr
     return Rule(float(slope) * rule.weights, intercepts)
 
 
-def _pairs(n_classes: int) -> list[tuple[int, int]]:
-    return [(first, second) for second in range(n_classes) for first in range(second)]
+def _pair_sums(square: np.ndarray) -> np.ndarray:
+    """For each pair of classes, the sum of its two entries."""
+    return (square + square.mT)[..., np.tri(square.shape[-1], k=-1, dtype=bool)]
