@@ -120,10 +120,12 @@ class AdaptiveAdjustment:
         rungs = self.rungs[self.rungs <= n_factors]
         averaged = np.empty((n_batch, effects.shape[3]), np.float32)
         step = max(LOADING_VALUES // max(n_factors * coordinates[0].size, 1), 4)
+        room = np.empty((step, n_factors, *effects.shape[2:]), np.float32)
         for start in range(0, n_batch, step):
             own = np.s_[start : start + step]
-            loadings = by_arrangement[own].reshape(-1, n_axes) @ coordinates.reshape(n_axes, -1)
-            loadings = loadings.reshape(len(averaged[own]), n_factors, *effects.shape[2:])
+            loadings, rows = room[: len(averaged[own])], by_arrangement[own].reshape(-1, n_axes)
+            out = loadings.reshape(len(rows), coordinates[0].size)
+            np.matmul(rows, coordinates.reshape(n_axes, -1), out=out)
             ladder_z(
                 effects[own],
                 hypothesis.precisions[own],
@@ -160,7 +162,8 @@ def principal_axes(residuals: np.ndarray, most: int) -> np.ndarray:
     """The leading directions among the units, as orthonormal rows, without regard to labels."""
     data = residuals.reshape(len(residuals), -1).astype(float)
     basis = np.eye(len(data))
-    if len(data) > 4 * most:  # with many trials, iteration is cheaper than their whole Gram matrix
+    # With many trials, iteration is cheaper than their whole Gram matrix.
+    if len(data) > 4 * most > 0:
         basis = data[:, np.linspace(0, data.shape[1] - 1, min(2 * most, data.shape[1]), dtype=int)]
         for _ in range(2):
             basis = np.linalg.qr(data @ (data.T @ basis))[0]

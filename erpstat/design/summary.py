@@ -60,6 +60,8 @@ def _variables(layout: Layout) -> Iterator[str]:
 
 def _cells(layout: Layout, counts: np.ndarray) -> Iterator[str]:
     variables = [variable for variable in layout.variables if variable is not layout.channel]
+    # An Epochs can hold averages, and then nobody has counted their trials.
+    noun = "epoch" if (counts == 1).all() else "trial"
     cells = cell_codes(variables, len(counts))
     example_rows = np.unique(cells, return_index=True)[1]
     for cell, name in enumerate(cell_names(variables, example_rows[:MOST_CELLS])):
@@ -70,7 +72,7 @@ def _cells(layout: Layout, counts: np.ndarray) -> Iterator[str]:
             yield f"{name or 'all'}: {_plural(own.sum(), 'row')}"
         else:
             fewest = f"{per_unit.min()} to " if per_unit.min() < per_unit.max() else ""
-            each = f"{fewest}{_plural(per_unit.max(), 'trial')} each"
+            each = f"{fewest}{_plural(per_unit.max(), noun)} each"
             yield f"{name or 'all'}: {_plural(len(per_unit), 'subject')}, {each}"
     if len(example_rows) > MOST_CELLS:
         yield f"and {len(example_rows) - MOST_CELLS} more"

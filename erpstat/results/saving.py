@@ -27,7 +27,7 @@ def write_result(result: Result, path: str | PathLike[str], overwrite: bool) -> 
         effect = {field.name: getattr(result.effect, field.name) for field in fields(Effect)}
         effect["simultaneous_critical"] = result.effect.simultaneous_critical
         del effect["find_simultaneous_critical"]
-        content |= {"effect": effect, "info": _info_bytes(result.info)}
+        content |= {"effect": effect, "info": _info_bytes(result.info), "ch_names": result.ch_names}
         saved = {"format_version": FORMAT_VERSION, "result": _pack(content)}
         h5io.write_hdf5(scratch, saved, title=TITLE)
 
@@ -45,7 +45,8 @@ def read_result(path: str | PathLike[str]) -> Result:
             effect = content["effect"]
             critical = partial(float, effect.pop("simultaneous_critical"))
             content["effect"] = Effect(**effect, find_simultaneous_critical=critical)
-            return Result(**content | {"info": _read_info(content["info"])})
+            content["info"] = _read_info(content["info"], content.pop("ch_names"))
+            return Result(**content)
     except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
         raise ValueError(
             f"{path} is not a whole erpstat result: it is cut short, damaged or another kind of "
@@ -89,13 +90,21 @@ def _unpack(value: Any) -> Any:
 
 
 def _info_bytes(info: mne.Info) -> np.ndarray:
-    # FIF is the form of an Info that MNE promises to go on reading.
+    """FIF is the form of an Info that MNE will go on reading, but it takes only ASCII names."""
+    info = info.copy().anonymize(verbose="error")  # it came from one participant's recording
+    _rename(info, [f"channel {index}" for index in range(info["nchan"])])
     with TemporaryDirectory() as folder:
         mne.io.write_info(Path(folder, "info.fif"), info)
         return np.fromfile(Path(folder, "info.fif"), np.uint8)
 
 
-def _read_info(content: np.ndarray) -> mne.Info:
+def _read_info(content: np.ndarray, ch_names: list[str]) -> mne.Info:
     with TemporaryDirectory() as folder:
         content.tofile(Path(folder, "info.fif"))
-        return mne.io.read_info(Path(folder, "info.fif"), verbose="error")
+        info = mne.io.read_info(Path(folder, "info.fif"), verbose="error")
+    _rename(info, ch_names)
+    return info
+
+
+def _rename(info: mne.Info, names: list[str]) -> None:
+    mne.rename_channels(info, dict(zip(info["ch_names"], names, strict=True)), verbose="error")

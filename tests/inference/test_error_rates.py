@@ -1,0 +1,113 @@
+"""Seeded simulations with binomial bounds. benchmarks/error_rates.py has the longer ones."""
+
+import numpy as np
+import pytest
+
+import erpstat
+from erpstat import Design
+from tests.bounds import most_errors
+from tests.builders import METHODS, crossed, make_epochs, power_study, smooth_noise
+
+N_RUNS = 200
+SHAPE = (2, 40)
+BUMP = 4.0 * (np.abs(np.arange(40) - 20) < 4)
+
+
+def non_spherical(rng):
+    table = crossed(subject=range(14), a="xyz")
+    data = smooth_noise((14, 3, *SHAPE), rng) * np.array([0.3, 1, 4])[:, None, None]
+    return Design(make_epochs(data.reshape(-1, *SHAPE), table, montage=False), "a"), "a"
+
+
+def interaction_beside_main_effects(rng):
+    table = crossed(subject=range(16), a="xy").assign(g=lambda t: t["subject"] < 6)
+    mains = 3 * (table["g"] + 2.0 * (table["a"] == "y")).to_numpy()[:, None, None] * BUMP
+    return Design(
+        make_epochs(smooth_noise((32, *SHAPE), rng) + mains, table, montage=False), "g * a"
+    ), "g:a"
+
+
+def slopes_around_zero(rng):
+    table = crossed(subject=range(12), trial=range(20)).assign(x=rng.standard_normal(240))
+    effects = (rng.standard_normal(12)[table["subject"]] * table["x"]).to_numpy()[:, None, None]
+    return Design(
+        make_epochs(smooth_noise((240, *SHAPE), rng) + effects * BUMP, table, montage=False), "x"
+    ), "x"
+
+
+def unequal_variances(rng):
+    small = np.arange(33) < 9
+    data = smooth_noise((33, *SHAPE), rng) * np.where(small, 3**0.5, 1)[:, None, None]
+    return Design(make_epochs(data, {"g": small}, montage=False), "g"), "g"
+
+
+def rejects(method, design, term, rng, **options):
+    if method in (erpstat.cluster_mass, erpstat.tfce):
+        options["adjacency"] = np.ones((2, 2))
+    return method(design, term, n_permutations=100, rng=rng, **options).mask.any()
+
+
+@pytest.mark.parametrize(
+    ("study", "level"),
+    [
+        (non_spherical, 0.05),
+        (interaction_beside_main_effects, 0.05),
+        (slopes_around_zero, 0.05),
+        (unequal_variances, 0.07),
+    ],
+)
+def test_no_effect(study, level):
+    rng = np.random.default_rng(0)
+    studies = (study(rng) for _ in range(N_RUNS))
+    errors = np.sum(
+        [[rejects(method, *each, rng) for method in METHODS] for each in studies], axis=0
+    )
+    assert 0 < errors.max() <= most_errors(N_RUNS, level), errors
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_guarantees_beside_a_true_effect(method):
+    design = Design(make_epochs(smooth_noise((16, 3, 40), 0)), "1")
+    options = {"adjacency": False} if method in (erpstat.cluster_mass, erpstat.tfce) else {}
+    found = erpstat.audit(
+        design,
+        method=method,
+        effect=BUMP * 0.3e-6,
+        noise=lambda rng: smooth_noise((16, 3, 40), rng) * 1e-6,
+        n_runs=N_RUNS,
+        n_permutations=100,
+        rng=0,
+        **options,
+    )
+    assert not found.flagged and found.table.loc["planted", "power"] > 0.7
+
+
+@pytest.mark.parametrize("name", ["ols", "gls", "spline", "hc"])
+def test_detection_holds_its_level_and_has_power(name):
+    def test(*arguments, **options):
+        return erpstat.detect(*arguments, method=name, **options)
+
+    design, term = unequal_variances(np.random.default_rng(0))
+    table = erpstat.audit(
+        design, term, method=test, effect=BUMP * 0.7e-6, n_runs=120, n_permutations=60, rng=0
+    ).table
+    assert table.loc["none", "false_positive_rate"] * 120 <= most_errors(120, 0.07)
+    assert table.loc["planted", "power"] > 0.8
+
+
+def test_skewed_power_needs_trials_to_be_permuted():
+    errors = np.zeros(2)
+    for seed in range(N_RUNS):
+        design = Design(power_study(12, (2, 30), seed=seed), "condition")
+        options = {"tail": 1, "n_permutations": 40, "rng": seed}
+        errors += [
+            erpstat.max_statistic(design, resampling=r, **options).mask.any()
+            for r in ("auto", "flip")
+        ]
+    assert errors[0] <= most_errors(N_RUNS, 0.05) < errors[1]
+
+
+def test_resting_eeg_relabelled(recording):
+    design = Design(recording("rest"), "condition", picks=["Fz", "Cz", "Pz", "O1"])
+    found = erpstat.audit(design, noise="relabel", n_runs=100, n_permutations=100, rng=0)
+    assert not found.flagged and found.table.loc["planted", "power"] > 0.9

@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+import erpstat
+from erpstat.design.simple_effects import find_factor, simple_effects
+from erpstat.inference.change_point import first_change
+from erpstat.resampling.model import to_statistic
+from tests.builders import crossed, make_epochs, statistic
+
+
+def staggered(by, starts=(20, 45), seed=0):
+    """The effect starts at another sample in each level of `by`."""
+    table = crossed(subject=range(30), task="xy", condition="ab").assign(
+        group=lambda t: np.where(t["subject"] < 14, "x", "y")
+    )
+    first = table[by].map(dict(zip("xy", starts, strict=True))).to_numpy()[:, None]
+    effect = (
+        3
+        * (np.arange(100) >= first)
+        * (np.arange(100) < 80)
+        * (table[["condition"]] == "b").to_numpy()
+    )
+    return make_epochs(
+        (np.random.default_rng(seed).standard_normal((120, 100)) + effect)[:, None], table
+    )
+
+
+def test_change_point_is_the_earlier_of_two():
+    curve = np.random.default_rng(0).standard_normal(90) + np.repeat([0, 6, 40], 30)
+    assert first_change(curve) == 30
+
+
+@pytest.mark.parametrize("by", ["group", "task"])
+def test_onsets_are_compared_between_and_within_subjects(by):
+    design = erpstat.Design(staggered(by), f"{by} * condition")
+    found = erpstat.onset(design, "condition", by=by, n_permutations=200, rng=0)
+    assert found.table["onset"].tolist() == pytest.approx([0.2, 0.2, 0.45], abs=0.025)
+    assert found.interval[0] <= found.onset <= found.interval[1]
+    difference, low, high, p = found.comparison.loc["y - x"]
+    assert 0 < low <= difference <= high and p < 0.05
+    assert (
+        f"y - x: {difference * 1e3:.0f} ms" in repr(found)
+        and len(found.plot().axes[0].get_legend().get_texts()) == 2
+    )
+
+
+@pytest.mark.parametrize("by", ["group", "task"])
+def test_simple_effect_is_the_analysis_of_that_level(by):
+    epochs = staggered(by)
+    model = erpstat.Design(epochs, f"condition * {by}").model("condition")
+    for level, (reduced, _) in zip(
+        "xy", simple_effects(model, find_factor(model, by)), strict=True
+    ):
+        expected = statistic(erpstat.Design(epochs[f"{by} == '{level}'"], "condition"))
+        np.testing.assert_allclose(
+            to_statistic(reduced.correlations(), reduced.df), expected, atol=1e-3
+        )
+
+
+def test_no_onset_without_an_effect():
+    design = erpstat.Design(staggered("task", (20, 100)), "task * condition")
+    found = erpstat.onset(design, "condition", by="task", n_permutations=200, rng=0)
+    assert found.table["detected"].tolist() == [True, True, False]
+    assert found.table.loc[
+        "y", ["onset", "low", "high"]
+    ].isna().all() and found.comparison.isna().all(axis=None)
+    with pytest.raises(ValueError, match="crossed with condition"):
+        erpstat.onset(design, "condition", by="group")
