@@ -12,13 +12,13 @@ from ..resampling.model import ReducedModel
 from .kernels import TINY, discount_unsupported, iterate_subspace, ladder_z, null_weights, restrain
 
 MOST_FACTORS = 12
-DF_PER_FACTOR = 1.7
+DF_PER_FACTOR = 1.8
 POINTS_PER_FACTOR = 4
 N_RUNGS = 5
 N_PASSES = 3
-WEIGHT_SCALE = 1.1
+WEIGHT_SCALE = 1.2
 WEIGHT_REACH = 3  # samples on each side
-MOST_GAIN = 1.75  # in z, over the test that does not adapt
+MOST_GAIN = 2.0  # in z, over the test that does not adapt
 SUPPORT = 0.008  # seconds on each side of a sample that must bear it out
 MOST_SUPPORT_SAMPLES = 8
 

@@ -15,9 +15,10 @@ from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
 from .corrections import correct
 
 # Adapting can mistake a widespread effect for noise, so a test that does not adapt may add one.
-WIDESPREAD_SHARE = 0.05
-WIDESPREAD_LEVEL = 0.9  # of alpha
-GLARING_LEVEL = 0.1  # of alpha, for an effect of any extent
+# The two mostly err together, and at this share of alpha each, their union holds the FDR.
+LEVEL = 0.85
+WIDESPREAD_SHARE = 0.05  # of all points
+GLARING_LEVEL = 0.1  # the share of alpha at which an effect of any extent is added
 LEAST_NULL_SHARE = 0.3
 PROCEDURES = {
     "regression": (
@@ -128,15 +129,15 @@ def _combine(
     """The adaptive tests, except at the points that only the others mark."""
     fixed, adaptive = (correct(pooled, "bh") for pooled in found.pooled)
     rank = int(WIDESPREAD_SHARE * len(fixed))
-    widespread = np.maximum(fixed, np.partition(fixed, rank)[rank]) / WIDESPREAD_LEVEL
+    widespread = np.maximum(fixed, np.partition(fixed, rank)[rank]) / LEVEL
     fixed = np.minimum(widespread, fixed / GLARING_LEVEL)
-    fixed, adaptive = _two_stage(fixed, alpha), _two_stage(adaptive, alpha)
+    fixed, adaptive = _two_stage(fixed, alpha), _two_stage(adaptive / LEVEL, alpha)
     rescued = np.zeros_like(in_family)
     rescued[in_family] = (fixed <= alpha) & (adaptive > alpha)
     return (
         np.where(rescued, *found.z),
         np.where(rescued, *found.pvalues)[in_family],
-        np.minimum(fixed, adaptive),
+        np.minimum(fixed, adaptive).clip(max=1),
     )
 
 
