@@ -151,12 +151,21 @@ def add_legend(ax: Axes, extra: list[Any], outside: bool) -> None:
         if not str(each.get_label()).startswith("_child")
     ]
     handles = (drawn if len(drawn) <= MOST_LEGEND_ENTRIES else []) + extra
-    if handles:
-        place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1)} if outside else {}
-        labels = [str(handle.get_label()) for handle in handles]
-        ax.legend(
-            handles, labels, frameon=False, fontsize="small", ncols=1 + (len(handles) > 10), **place
-        )
+    if not handles:
+        return
+    n_columns = 1 + (len(handles) > 10) if outside else 2
+    ax.legend(
+        handles,
+        [str(handle.get_label()) for handle in handles],
+        frameon=False,
+        fontsize="small",
+        ncols=n_columns,
+        loc="upper left",
+        bbox_to_anchor=(1, 1) if outside else None,
+    )
+    if not outside:  # room above the curves, in every panel that shares this scale
+        low, high = ax.get_ylim()
+        ax.set_ylim(low, high + 0.2 * (high - low) * -(-len(handles) // n_columns))
 
 
 def _share_scales(result: "Result", channels: list[int], columns: list[np.ndarray]) -> None:
@@ -164,5 +173,7 @@ def _share_scales(result: "Result", channels: list[int], columns: list[np.ndarra
     for kind in set(types):
         for row in np.array(columns[: len(channels)])[types == kind].T:
             limits = np.array([ax.get_ylim() for ax in row])
-            for ax in row:
-                ax.set_ylim(limits.min(), limits.max())
+            for ax in row[1:]:
+                if not ax.get_shared_y_axes().get_siblings(ax)[1:]:
+                    ax.sharey(row[0])
+            row[0].set_ylim(limits.min(), limits.max())
