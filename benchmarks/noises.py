@@ -111,9 +111,9 @@ def scaled(shape, amplitude, deviations, n_subjects):
     )
 
 
-def design_for(noise, n_levels=2):
+def design_for(noise, n_levels=2, seed=0):
     """A design in the shape of a noise: one sample of differences, or a within-subject factor."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     data = np.concatenate([noise(rng) for _ in range(n_levels if n_levels > 2 else 1)])
     n_channels, n_times = data.shape[1:]
     names = recording("mmn").ch_names[:n_channels]

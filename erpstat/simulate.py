@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ._checks import check_count, check_memory, listing
+from ._keywords import Seed
 
 CHANNELS = "Fp1 Fp2 F7 F3 Fz F4 F8 T7 C3 Cz C4 T8 P7 P3 Pz P4 P8 O1 O2".split()  # noqa: SIM905
 MONTAGES = ("colin27_1005", "biosemi128", "biosemi256")
@@ -16,8 +17,6 @@ COMPONENTS = ((0.10, 0.09, -4.0, "Cz"), (0.19, 0.12, 4.0, "Cz"), (0.38, 0.34, 3.
 SPATIAL_SCALE = 0.06  # metres over which the noise stays alike
 EFFECT_RADIUS = 0.11
 LOWPASS = 30.0
-
-Seed = int | np.random.Generator | None
 
 
 @dataclass(frozen=True, eq=False)

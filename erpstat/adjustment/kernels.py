@@ -101,8 +101,10 @@ def ladder_z(
         for start in range(0, n_points, TILE):
             stop = min(start + TILE, n_points)
             size, total = stop - start, averaged[b, start:stop]
-            precision[:], left[:size], total[:] = precisions[b], 1, 0
+            left[:size], total[:] = 1, 0
             for i in range(k):
+                for j in range(k):  # copying by slices takes seconds to compile
+                    precision[i, j] = precisions[b, i, j]
                 for score in range(n_scores):
                     source, target = effects[b, i, score, start:stop], work[i, score]
                     for point in range(size):

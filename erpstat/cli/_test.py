@@ -11,9 +11,9 @@ from typing import Any
 import erpstat
 
 from .._checks import suggestion
+from .._keywords import draw_seed
 from ..design.design import Design
 from ..design.formula import find_term, parse_formula
-from ..inference.analysis import draw_seed
 from ..inference.anova import Anova, anova
 from ..report._figures import file_stems
 from ._inputs import Inputs, given, pairs, shows_progress

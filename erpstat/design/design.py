@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from html import escape
 from math import prod
 from typing import Any
 
@@ -12,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from .._checks import check_memory, check_option, listing
+from .._summary import Summarized
 from .first_level import Part
 from .formula import find_term, parse_formula
 from .layout import lay_out
@@ -23,7 +23,7 @@ from .term import TermModel
 from .trials import Trials
 
 
-class Design:
+class Design(Summarized):
     """An ANOVA design on EEG: within, between or mixed, with factors and covariates.
 
     A variable that is constant within every subject is between-subject, and any other is
@@ -203,9 +203,6 @@ class Design:
 
     def __repr__(self) -> str:
         return self.summary
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(self.summary)}</pre>"
 
     def _tested_info(self) -> mne.Info:
         if self.layout.channel is None:

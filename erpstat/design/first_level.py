@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from math import prod
 
 import numpy as np
 
 from .._checks import listing
-from .variables import Variable, crossed_columns, has_full_rank, solver
+from .variables import MOST_COLUMNS, Variable, crossed_columns, has_full_rank, solver
 
 Part = tuple[Variable, ...]
 
@@ -18,6 +19,12 @@ def part_name(part: Part) -> str:
 
 def stack_columns(parts: Sequence[Part], rows: np.ndarray) -> tuple[np.ndarray, dict[Part, slice]]:
     """The design matrix of `parts` at `rows`, and the columns that each part takes."""
+    width = sum(prod(each.coding.shape[1] for each in part) for part in parts)
+    if width > MOST_COLUMNS:
+        raise ValueError(
+            f"{listing(map(part_name, parts[1:]), 4)} need {width:,} coefficients, and a design "
+            f"may have {MOST_COLUMNS}. Is a measurement being read as a factor?"
+        )
     blocks = [crossed_columns([each.coding[rows] for each in part], len(rows)) for part in parts]
     ends = np.cumsum([block.shape[1] for block in blocks])
     spans = (slice(end - block.shape[1], end) for end, block in zip(ends, blocks, strict=True))

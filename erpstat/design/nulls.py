@@ -40,13 +40,17 @@ def is_justified(model: TermModel, scheme: str) -> bool:
 def make_null(model: TermModel, scheme: str, points: np.ndarray | None = None) -> Null:
     """The null of `scheme`, at the indices `points` or else at all points."""
     reduced = model.reduced(points)
+    if scheme == "trials":
+        return TrialPermutations(reduced, _subject_trials(model, points))
+    places: np.ndarray | slice = np.s_[:]
+    if model.design.subject is None:
+        # Subjects are sorted by name. Rows have none, so their sizes stand in for it.
+        sizes = np.einsum("ucp,ucp->u", reduced.residuals, reduced.residuals, dtype=float)
+        places = np.argsort(np.argsort(sizes, kind="stable"))
     if scheme == "flip":
-        return SignFlips(reduced)
-    if scheme == "permutation":
-        return Permutations(
-            reduced, np.unique(model.stratum.columns, axis=0, return_inverse=True)[1]
-        )
-    return TrialPermutations(reduced, _subject_trials(model, points))
+        return SignFlips(reduced, places=places)
+    groups = np.unique(model.stratum.columns, axis=0, return_inverse=True)[1]
+    return Permutations(reduced, groups, places=places)
 
 
 def trial_part(model: TermModel) -> Part:

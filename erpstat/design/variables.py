@@ -12,6 +12,7 @@ from .._checks import listing, suggestion
 from .formula import Predictor, term_key
 
 MOST_CODES = 10  # more distinct whole numbers than this are a measurement, not condition codes
+MOST_COLUMNS = 1000  # of a within- or between-subject design
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +74,8 @@ def make_variable(
     within = bool((codes != codes[first_rows][units]).any())
     if not _is_factor(predictor, values, found, len(values) if within else len(first_rows)):
         return covariate(name, values.to_numpy(float), units, within)
+    if len(found) > MOST_COLUMNS:
+        raise ValueError(f"{name} has {len(found):,} levels, and a factor may have {MOST_COLUMNS}.")
     levels = sorted(found, key=lambda level: (isinstance(level, str), level))
     for key, level in reference.items():
         if term_key(key) == term_key(name):

@@ -12,8 +12,8 @@ from sklearn.utils.multiclass import type_of_target
 from tqdm import tqdm
 
 from .._checks import check_count, check_level, check_option
+from .._keywords import MAX_PERMUTATIONS, Seed, Verbose, draw_seed, shows_progress
 from .._version import __version__
-from ..inference.analysis import MAX_PERMUTATIONS, Seed, Verbose, draw_seed, shows_progress
 from ..resampling.engine import PROGRESS_DELAY
 from .classifier import FADA, seeded
 from .result import Decoding

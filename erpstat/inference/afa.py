@@ -5,13 +5,14 @@ from typing import Any
 import numpy as np
 
 from .._checks import check_option
+from .._keywords import Seed, Verbose, shares_keywords
 from ..adjustment.adaptive import AdaptiveAdjustment, default_n_factors
 from ..adjustment.fitted import PublishedAdjustment, batch_size
 from ..design.design import Design
 from ..results import guarantees
 from ..results.result import Result
 from .adjusted import Calibrated, adjusted_points, calibrate, count_factors, spread_out
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .corrections import correct
 
 # Adapting can mistake a widespread effect for noise, so a test that does not adapt may add one.

@@ -1,18 +1,16 @@
 """What every method does before and after its own statistic."""
 
-import logging
 import warnings
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from inspect import cleandoc
-from numbers import Integral, Real
-from typing import Any, TypeAlias, TypeVar
+from numbers import Real
+from typing import Any
 
 import numpy as np
 from scipy import special
 
 from .._checks import check_count, check_level, check_option, listing
+from .._keywords import MAX_PERMUTATIONS, Seed, Verbose, draw_seed, shows_progress
 from .._version import __version__
 from ..design.design import Design
 from ..design.estimates import condition_means, contrast_estimates, contrast_names
@@ -25,59 +23,6 @@ from ..results import guarantees
 from ..results.effect import Effect
 from ..results.result import Result
 from .bands import simultaneous_critical
-
-Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
-Verbose: TypeAlias = bool | str | int | None
-Method = TypeVar("Method", bound=Callable[..., Any])
-
-MAX_PERMUTATIONS = 1_000_000
-SHARED_KEYWORDS = """
-Other Parameters
-----------------
-alpha
-    The level of the guarantee.
-n_permutations
-    The number of arrangements, the observed one included, up to 1,000,000. Where no more than
-    that exist, all are used and the p-values are exact.
-tail
-    0 for a two-sided test, 1 for a positive contrast, -1 for a negative one.
-resampling
-    "flip" the signs of subjects' residuals, exchange subjects by "permutation", or exchange
-    "trials" within subjects. "auto" flips, except for skewed time-frequency power.
-rng
-    A seed or generator. The seed that was used is in the result's settings.
-n_jobs
-    The number of cores, as in joblib. It changes no result.
-verbose
-    As in MNE: False, or a level above "info", hides the progress bar of long runs.
-"""
-
-
-def shares_keywords(method: Method) -> Method:
-    """Document the keywords that all methods have."""
-    method.__doc__ = f"{cleandoc(method.__doc__ or '')}\n{SHARED_KEYWORDS}"
-    return method
-
-
-def draw_seed(rng: Seed) -> int:
-    """A plain number that repeats the run, whatever `rng` is."""
-    if isinstance(rng, Integral):
-        check_count("rng", rng, minimum=0)
-        return int(rng)
-    if isinstance(rng, np.random.RandomState):
-        return int(rng.randint(2**31))
-    return int(np.random.default_rng(rng).integers(2**53))
-
-
-def shows_progress(verbose: Verbose) -> bool:
-    if isinstance(verbose, bool):
-        return verbose
-    if isinstance(verbose, str):
-        check_option("verbose", verbose.lower(), ("debug", "info", "warning", "error", "critical"))
-        return verbose.lower() in ("debug", "info")
-    return (
-        logging.getLogger("mne").getEffectiveLevel() if verbose is None else verbose
-    ) <= logging.INFO
 
 
 def check_design(design: Design) -> None:

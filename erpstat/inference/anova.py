@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from .._checks import check_option
+from .._keywords import Seed, draw_seed
 from ..design.design import Design
 from ..design.formula import find_term
 from ..results.result import Result
 from .afa import afa
-from .analysis import Seed, check_design, draw_seed
+from .analysis import check_design
 
 
 class Anova(dict[str, Any]):

@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 
 from .._checks import check_memory
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.design import Design
 from ..resampling.clusters import depth_maxima
 from ..resampling.counting import count_pointwise
@@ -12,7 +13,7 @@ from ..resampling.engine import NullDistribution, Tally
 from ..resampling.model import ReducedModel
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .clustering import ClusterRule, cluster_table, smallest_in_clusters, threshold_in_words
 
 

@@ -4,11 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.adjacency import line_adjacency
 from ..design.design import Design
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .clustering import ClusterRule, cluster_table, threshold_in_words
 
 

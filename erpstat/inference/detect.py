@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from html import escape
 from typing import Any
 
 import numpy as np
 from scipy import special
 
 from .._checks import check_option
+from .._keywords import Seed, Verbose, shares_keywords
+from .._summary import Summarized
 from ..adjustment.adaptive import principal_axes
 from ..adjustment.fitted import as_one_score, batch_size, effects_and_errors
 from ..design.design import Design
@@ -17,7 +18,7 @@ from ..resampling.engine import Tally
 from ..resampling.model import TIES, ReducedModel, sum_of_squares
 from ..results import guarantees
 from .adjusted import count_factors
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .smoothing import spline_basis
 
 MOST_FACTORS = 8
@@ -33,7 +34,7 @@ PROCEDURES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Detection:
+class Detection(Summarized):
     """One p-value for the whole epoch. It says that there is an effect, not where.
 
     `guarantee` is "type I error", or "nothing established"; `settings` repeats the run.
@@ -50,9 +51,6 @@ class Detection:
         return "\n".join(
             [f"{name}, statistic = {self.statistic:.4g}, p = {self.pvalue:.3g}", *self.notes]
         )
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
 
 @shares_keywords

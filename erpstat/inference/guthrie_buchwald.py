@@ -5,12 +5,13 @@ from numbers import Real
 import numpy as np
 
 from .._checks import check_level, check_option
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.design import Design
 from ..design.term import TermModel
 from ..resampling.nulls import Autoregression
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .clustering import ClusterRule
 
 

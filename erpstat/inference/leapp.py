@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from .._keywords import Seed, Verbose, shares_keywords
 from ..adjustment.fitted import effects_and_errors
 from ..design.design import Design
 from ..factor.em import fit_factors
 from ..resampling.model import ReducedModel
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .comparators import uncalibrated
 
 

@@ -4,13 +4,14 @@ from functools import partial
 
 import numpy as np
 
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.design import Design
 from ..resampling.counting import count_running_maxima
 from ..resampling.engine import Tally
 from ..resampling.model import ReducedModel
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 
 BATCH = 512  # arrangements at once; the points are cut instead
 

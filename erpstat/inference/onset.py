@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from html import escape
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -10,13 +9,15 @@ import numpy as np
 import pandas as pd
 
 from .. import viz
+from .._keywords import Seed, Verbose, shares_keywords
+from .._summary import Summarized
 from ..design.design import Design
 from ..design.nulls import is_justified
 from ..design.simple_effects import find_factor, simple_effects
 from ..resampling.engine import Tally
 from ..resampling.model import ReducedModel, extremity, to_statistic
 from ..resampling.nulls import Bootstrap, Null, SignFlips
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .change_point import SHORTEST, first_change
 
 if TYPE_CHECKING:
@@ -26,7 +27,7 @@ ALL = "all"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Onset:
+class Onset(Summarized):
     """When an effect begins, in seconds. All is NaN where no effect was detected.
 
     Attributes
@@ -77,9 +78,6 @@ class Onset:
                 found = f"{value:.0f} ms ({low:.0f} to {high:.0f}){test}"
                 lines.append(f"  {name}: {'no effect was detected' if np.isnan(value) else found}")
         return "\n".join(lines)
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
 
 @shares_keywords

@@ -6,13 +6,14 @@ import numpy as np
 from scipy import special
 
 from .._checks import check_option
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.design import Design
 from ..resampling.counting import count_pointwise, count_pooled
 from ..resampling.engine import Tally
 from ..resampling.model import ReducedModel, extremity
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .corrections import CORRECTIONS, correct, pooled_pvalues
 
 

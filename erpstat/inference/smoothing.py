@@ -6,10 +6,11 @@ import numpy as np
 from scipy.interpolate import BSpline
 
 from .._checks import check_count
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.design import Design
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .max_statistic import maximum_tests
 
 DEGREE = 3

@@ -3,12 +3,13 @@
 import numpy as np
 from scipy import optimize, special
 
+from .._keywords import Seed, Verbose, shares_keywords
 from ..adjustment.adaptive import Hypothesis, principal_axes
 from ..adjustment.fitted import covariate_z, effects_and_errors
 from ..design.design import Design
 from ..resampling.model import ReducedModel
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .comparators import uncalibrated, z_pvalues
 
 N_ROUNDS = 5

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.adjacency import line_adjacency, with_ordered_axis
 from ..design.design import Design
 from ..resampling.counting import count_pointwise
@@ -15,7 +16,7 @@ from ..resampling.enhancement import enhance
 from ..resampling.model import ReducedModel
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .clustering import ClusterRule, cluster_table, smallest_in_clusters
 
 FEWEST_LEVELS = 10_000

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from .._checks import check_count, check_option
+from .._keywords import Seed, Verbose, shares_keywords
 from ..design.design import Design
 from ..design.estimates import contrast_estimates, contrast_names
 from ..design.space import time_windows
 from ..results import guarantees
 from ..results.result import Result
-from .analysis import Analysis, Seed, Verbose, model_of, shares_keywords
+from .analysis import Analysis, model_of
 from .corrections import CORRECTIONS
 from .max_statistic import maximum_tests
 from .pointwise import corrected_tests

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,13 +9,14 @@ import pandas as pd
 
 from .. import viz
 from .._checks import check_option
-from .._version import __version__
+from .._keywords import Seed, Verbose, draw_seed
+from .._summary import Summarized
 from ..design.design import Design
 from ..design.estimates import contrast_estimates
 from ..design.nulls import choose_scheme, has_trials, trial_part
 from ..design.term import TermModel
 from ..inference.afa import afa
-from ..inference.analysis import Seed, Verbose, draw_seed, model_of
+from ..inference.analysis import model_of
 from ..results import guarantees
 from ..simulate import bell
 from .runs import CONFIDENCE, Simulation, with_intervals
@@ -38,7 +38,7 @@ MEASURES = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Audit:
+class Audit(Summarized):
     """What `audit` measured.
 
     Attributes
@@ -88,9 +88,6 @@ class Audit:
             f"{settings['n_runs']} runs for each effect, with {CONFIDENCE:.0%} intervals\n"
             f"{pd.DataFrame(shown, table.index).T.to_string()}\n{verdict}"
         )
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
 
 def audit(
@@ -150,15 +147,7 @@ def audit(
         for index, (name, values) in enumerate(effects.items())
     }
     rows = {name: _rates(runs[name], bool(values.any()), alpha) for name, values in effects.items()}
-    settings = {
-        "method": getattr(method, "__name__", repr(method)),
-        "term": model.name,
-        "noise": list(runs["none"]["noise"].unique()),
-        "n_runs": n_runs,
-        **options,
-        "rng": seed,
-        "version": __version__,
-    }
+    settings = simulation.settings(seed) | {"noise": list(runs["none"]["noise"].unique())}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis("effect")
     return Audit(table, pd.concat(runs, names=["effect", "run"]).reset_index(), settings)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from html import escape
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,12 +10,13 @@ from scipy import optimize
 
 from .. import viz
 from .._checks import check_count, check_level
-from .._version import __version__
+from .._keywords import Seed, Verbose, draw_seed
+from .._summary import Summarized
 from ..design.design import Design
 from ..design.estimates import contrast_estimates
 from ..design.term import TermModel
 from ..inference.afa import afa
-from ..inference.analysis import Seed, Verbose, draw_seed, model_of
+from ..inference.analysis import model_of
 from .runs import Simulation, with_intervals
 from .studies import StudyMaker, effect_array
 
@@ -29,7 +29,7 @@ ENOUGH = 0.95  # the default sizes stop at this power, or at the target if that 
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Power:
+class Power(Summarized):
     """What `power` measured.
 
     Attributes
@@ -63,9 +63,6 @@ class Power:
             f"{settings['n_runs']} runs a size\n{table.round(2).to_string(index=False)}\n"
             f"A power of {settings['target']:g} {needed}."
         )
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{escape(repr(self))}</pre>"
 
 
 def power(
@@ -132,16 +129,8 @@ def power(
         if n_subjects is None and rates["power"] >= max(ENOUGH, target):
             break
     table = pd.DataFrame(rows)
-    settings = {
-        "method": getattr(method, "__name__", repr(method)),
-        "term": model.name,
-        "effect": "the pilot's effect, shrunk" if effect is None else "the given effect",
-        "target": target,
-        "n_runs": n_runs,
-        **options,
-        "rng": seed,
-        "version": __version__,
-    }
+    source = "the pilot's effect, shrunk" if effect is None else "the given effect"
+    settings = simulation.settings(seed) | {"effect": source, "target": target}
     return Power(table, _size_needed(table, target), settings)
 
 

@@ -11,7 +11,8 @@ from scipy import special
 from tqdm import tqdm
 
 from .._checks import check_count
-from ..inference.analysis import Verbose, shows_progress
+from .._keywords import Verbose, shows_progress
+from .._version import __version__
 from ..resampling.engine import PROGRESS_DELAY
 from ..results import Result, guarantees
 from .studies import Noise, StudyMaker
@@ -36,6 +37,17 @@ class Simulation:
         check_count("n_runs", self.n_runs, 2, MAX_RUNS)
         if not callable(self.method):
             raise TypeError(f"method must be a function, such as erpstat.afa; got {self.method!r}.")
+
+    def settings(self, seed: int) -> dict[str, Any]:
+        method = getattr(self.method, "func", self.method)  # of a partial
+        return {
+            "method": getattr(method, "__name__", repr(method)),
+            "term": self.maker.model.name,
+            "n_runs": self.n_runs,
+            **self.options,
+            "rng": seed,
+            "version": __version__,
+        }
 
     def run(
         self, noises: Sequence[Noise], effect: np.ndarray, units: np.ndarray, seed: Sequence[int]

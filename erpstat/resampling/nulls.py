@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from math import comb, inf
 
@@ -37,7 +37,11 @@ class Null(ABC):
         return np.zeros(len(arrangements), bool)
 
 
+@dataclass(frozen=True, eq=False)
 class _NewBases(Null):
+    # Which of an arrangement's random numbers each unit gets.
+    places: np.ndarray | slice = field(default_factory=lambda: np.s_[:], kw_only=True)
+
     @abstractmethod
     def bases(self, arrangements: np.ndarray) -> np.ndarray: ...
 
@@ -50,7 +54,7 @@ class SignFlips(_NewBases):
     """Flips whole units, which needs symmetric errors but not sphericity or equal variances."""
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        return rng.random((count, len(self.model.residuals))) < 0.5
+        return rng.random((count, len(self.model.residuals)))[:, self.places] < 0.5
 
     def bases(self, arrangements: np.ndarray) -> np.ndarray:
         return (1.0 - 2.0 * arrangements[:, None]) * self.model.bases
@@ -74,7 +78,7 @@ class Permutations(_NewBases):
     groups: np.ndarray  # units with one number have the same row in the design
 
     def draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
-        return rng.permuted(np.tile(self.groups, (count, 1)), axis=1)
+        return rng.permuted(np.tile(np.sort(self.groups), (count, 1)), axis=1)[:, self.places]
 
     def bases(self, arrangements: np.ndarray) -> np.ndarray:
         by_group = self.model.bases[0].T[np.unique(self.groups, return_index=True)[1]]

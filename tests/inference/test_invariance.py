@@ -68,19 +68,21 @@ def test_units(method, power, kind):
 
 @pytest.mark.parametrize("method", METHODS)
 @few
-@given(seed=seeds, kind=st.sampled_from([kind for kind in DESIGNS if kind != "trials"]))
+@given(seed=seeds, kind=st.sampled_from(list(DESIGNS)))
 def test_order_of_rows(method, seed, kind):
     shuffled = EPOCHS[np.random.default_rng(seed).permutation(len(EPOCHS))]
     assert_same_result(run(method, EPOCHS, kind), run(method, shuffled, kind))
 
 
+@pytest.mark.parametrize("resampling", ["flip", "permutation"])
 @given(seed=seeds)
 @few
-def test_order_of_independent_rows_changes_no_statistic(seed):
+def test_order_of_independent_rows(resampling, seed):
     shuffled = EPOCHS[np.random.default_rng(seed).permutation(len(EPOCHS))]
-    assert_same_result(
-        *(run(erpstat.pointwise, each, "trials", null="parametric") for each in (EPOCHS, shuffled))
+    results = (
+        run(erpstat.afa, each, "trials", resampling=resampling) for each in (EPOCHS, shuffled)
     )
+    assert_same_result(*results)
 
 
 @pytest.mark.parametrize("method", METHODS)
