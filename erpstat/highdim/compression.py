@@ -9,6 +9,8 @@ from scipy import sparse
 from .lasso import tuned_lasso
 from .problem import Problem, column_lengths
 
+# The pilot is set aside only if it raises the prediction error by this factor. That takes few
+# rows: with many, where the leak is worst, its noise is slight.
 _HARM = 1.02
 
 
@@ -50,7 +52,6 @@ def compress(problem: Problem, labels: np.ndarray, pilot: Pilot) -> Problem:
     deviations = problem.X[:, pilot.columns] - means[:, labels[pilot.columns]]
     missed = np.einsum("ij,ij->i", deviations, pilot.coef)
     y = problem.y - (missed - missed.mean())
-    # With few rows the pilot can add more noise than it removes signal.
     if tuned_lasso(X, y, problem.df).error > _HARM * tuned_lasso(X, problem.y, problem.df).error:
         y = problem.y
     return replace(problem, X=X, y=y, varying=varying, units=units)
