@@ -1,7 +1,7 @@
 """What the factor-adjusted methods share: their points, and the calibration of their z."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,13 +11,10 @@ from ..adjustment.kernels import bins_of, histogram
 from ..design.space import time_windows
 from ..design.term import TermModel
 from ..factor.number import choose_n_factors
-from ..resampling.counting import count_pointwise
 from ..resampling.engine import Tally
-from ..resampling.model import ReducedModel, extremity
+from ..resampling.model import ReducedModel
 from ..resampling.nulls import Null
 from .analysis import Analysis
-
-TIES = np.float32(1e-4)
 
 
 class Points(NamedTuple):
@@ -60,11 +57,10 @@ def count_factors(model: TermModel, n_factors: int | str) -> int:
 
 
 class Calibrated(NamedTuple):
-    """Each is (statistics, points): an adjustment can give several statistics."""
+    """An adjustment can give several statistics, and each array has a row for each."""
 
     z: np.ndarray
-    pvalues: np.ndarray  # from each point's own resamples
-    pooled: np.ndarray  # from those of the whole family; the family's points alone
+    pvalues: np.ndarray  # of the family's points alone, from the resamples of all of them
 
 
 def calibrate(
@@ -76,36 +72,24 @@ def calibrate(
 ) -> Calibrated:
     """Run the whole adjustment on every resample, its choice of noise points included."""
     z = np.concatenate(adjust(null.model))
-    counter = _Counter(adjust, extremity(z, analysis.tail) - TIES, in_family, analysis.tail)
-    found = analysis.resample(counter, null, batch)
+    tally = partial(_tally, adjust=adjust, in_family=in_family, tail=analysis.tail)
+    found = analysis.resample(tally, null, batch)
     # The observed values stay in the pool, as an FDR needs.
-    pool = found.counts + found.n_observed * counter.count(z[:, None])
-    own, binned = np.split(pool, [z.shape[1]], axis=1)
-    reaching = binned[:, ::-1].cumsum(axis=1)[:, ::-1]
+    pool = found.counts + found.n_observed * _histograms(z[:, None], in_family, analysis.tail)
+    reaching = pool[:, ::-1].cumsum(axis=1)[:, ::-1]
     bins = np.array([bins_of(each, analysis.tail) for each in z])[:, in_family]
-    pooled = np.take_along_axis(reaching, bins, axis=1) / reaching[:, :1]
-    return Calibrated(z * np.sqrt(analysis.model.df[0]), own / found.n_arrangements, pooled)
+    pvalues = np.take_along_axis(reaching, bins, axis=1) / reaching[:, :1]
+    return Calibrated(z * np.sqrt(analysis.model.df[0]), pvalues)
 
 
-@dataclass(frozen=True, eq=False)
-class _Counter:
-    adjust: Callable[[ReducedModel], Any]
-    bars: np.ndarray
-    in_family: np.ndarray
-    tail: int
+def _tally(
+    model: ReducedModel, adjust: Callable[[ReducedModel], Any], in_family: np.ndarray, tail: int
+) -> Tally:
+    return Tally(_histograms(adjust(model), in_family, tail))
 
-    def count(self, statistics: Any) -> np.ndarray:
-        return np.array(
-            [
-                np.append(
-                    count_pointwise(z, bars, self.tail), histogram(z, self.in_family, self.tail)
-                )
-                for z, bars in zip(statistics, self.bars, strict=True)
-            ]
-        )
 
-    def __call__(self, model: ReducedModel) -> Tally:
-        return Tally(self.count(self.adjust(model)))
+def _histograms(statistics: Any, in_family: np.ndarray, tail: int) -> np.ndarray:
+    return np.array([histogram(z, in_family, tail) for z in statistics])
 
 
 def spread_out(model: TermModel, indices: np.ndarray, z: np.ndarray) -> tuple[str, np.ndarray]:

@@ -88,8 +88,8 @@ def afa(
         found = calibrate(analysis, published, null, in_family, batch_size(null.model))
         z, pvalues, corrected = (
             found.z[0],
-            found.pvalues[0, in_family],
-            correct(found.pooled[0], "bh"),
+            found.pvalues[0],
+            correct(found.pvalues[0], "bh"),
         )
     else:
         most = default_n_factors(model.stratum.error_df, len(points.indices))
@@ -128,18 +128,15 @@ def _combine(
     found: Calibrated, in_family: np.ndarray, alpha: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The adaptive tests, except at the points that only the others mark."""
-    fixed, adaptive = (correct(pooled, "bh") for pooled in found.pooled)
+    fixed, adaptive = (correct(each, "bh") for each in found.pvalues)
     rank = int(WIDESPREAD_SHARE * len(fixed))
     widespread = np.maximum(fixed, np.partition(fixed, rank)[rank]) / LEVEL
     fixed = np.minimum(widespread, fixed / GLARING_LEVEL)
     fixed, adaptive = _two_stage(fixed, alpha), _two_stage(adaptive / LEVEL, alpha)
     rescued = np.zeros_like(in_family)
     rescued[in_family] = (fixed <= alpha) & (adaptive > alpha)
-    return (
-        np.where(rescued, *found.z),
-        np.where(rescued, *found.pvalues)[in_family],
-        np.minimum(fixed, adaptive).clip(max=1),
-    )
+    pvalues = np.where(rescued[in_family], *found.pvalues)
+    return np.where(rescued, *found.z), pvalues, np.minimum(fixed, adaptive).clip(pvalues, 1)
 
 
 def _two_stage(corrected: np.ndarray, alpha: float) -> np.ndarray:
