@@ -83,7 +83,7 @@ def test_terms_share_their_sentences(epochs):
     design = erpstat.Design(epochs, "group * condition")
     results = erpstat.anova(design, method=erpstat.max_statistic, rng=0)
     paragraph = report.methods_paragraph(results)
-    assert "“group”, “condition” and “group:condition”" in paragraph
+    assert "(target - standard) and “group:condition”" in paragraph
     assert paragraph.count("sign flips") == 1
     assert "no correction across terms" in paragraph
     shared = erpstat.anova(design, method=erpstat.max_statistic, across_terms="bonferroni")

@@ -40,7 +40,6 @@ def run(arguments: Namespace) -> None:
         results = Anova({term: method(design, term, **options) for term in terms})
     else:
         results = anova(design, method=method, across_terms=arguments.across_terms, **options)
-    print(f"\n{results!r}".replace("result.intervals", INTERVALS), flush=True)
 
     with staged(out, arguments.overwrite) as folder:
         write_tsv(results.intervals, folder / INTERVALS)
@@ -51,6 +50,7 @@ def run(arguments: Namespace) -> None:
                 if (table := getattr(result, name)) is not None:
                     write_tsv(table, folder / f"{stem}-{name}.tsv")
         write_report_files(folder, found, f"erpstat: {design.formula}", inputs, arguments)
+    print(f"\n{results!r}".replace("result.intervals", INTERVALS), flush=True)
 
 
 def _method_options(method: Callable[..., Any], arguments: Namespace) -> dict[str, Any]:

@@ -74,7 +74,14 @@ def _from_montage(design: Design, kind: str) -> np.ndarray:
         return _by_name(np.ones((len(names), len(names))), names, design.ch_names)
     with mne.use_log_level("error"):
         matrix, names = mne.channels.find_ch_adjacency(mne.pick_info(montage, placed), None)
-    return _by_name(matrix.toarray(), list(map(str, names)), design.ch_names)
+    # MNE's templates for CTF leave out the ending that recordings give their channels' names.
+    spelling = {name.split("-")[0]: name for name in own} | {
+        name: name for name in montage["ch_names"]
+    }
+    names = [spelling.get(str(name), "") for name in names]
+    if unknown := [name for name in own if name not in names]:
+        raise ValueError(f"MNE knows no neighbours for {listing(unknown)}. Pass adjacency=.")
+    return _by_name(matrix.toarray(), names, design.ch_names)
 
 
 def has_position(channel: dict[str, Any]) -> bool:

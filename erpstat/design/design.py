@@ -17,10 +17,12 @@ from .formula import find_term, parse_formula
 from .layout import lay_out
 from .observations import label_recordings, tabulate
 from .recordings import gather_sources
-from .space import averaged_info, shared_space
-from .summary import summarize
+from .space import averaged_info, channel_mean, shared_space
+from .summary import describe, summarize
 from .term import TermModel
 from .trials import Trials
+
+OTHER_UNITS = 1e5  # a ratio of amplitudes that no two heads have
 
 
 class Design(Summarized):
@@ -44,7 +46,8 @@ class Design(Summarized):
         or regions a within-subject factor.
     subject
         The column of subjects. By default, the keys of a mapping, a column named subject or
-        participant, or else each Epochs of a list. ``False`` declares the rows independent.
+        participant (or subj, ppt and the like), or else each Epochs of a list. ``False`` declares
+        the rows independent.
     reference
         ``{factor: level}``: contrasts are the other levels minus this one. By default the first
         in sorted order.
@@ -130,6 +133,7 @@ class Design(Summarized):
             self.subject,
             self.space.info["ch_names"],
             reference=reference or {},
+            assumed_independent=subject is None and self.subject is None,
             drop_missing=missing == "drop",
             drop_incomplete=incomplete == "drop",
             notes=self.notes,
@@ -143,11 +147,12 @@ class Design(Summarized):
         self.ch_types: list[str] = self.info.get_channel_types()
         self.coefficients = self._reduce()
         self.amplitudes = self._amplitudes()
+        self._check_scales()
         self.settings = {
             "formula": formula,
             "subject": self.subject or False,
             "reference": {v.name: v.levels[0] for v in self.layout.variables if v.is_factor},
-            "picks": self.space.picked,
+            "picks": None if regions else self.space.picked,
             "regions": self.space.regions,
             "tmin": float(self.times[0]),
             "tmax": float(self.times[-1]),
@@ -156,6 +161,7 @@ class Design(Summarized):
             "missing": missing,
             "incomplete": incomplete,
         }
+        self.description = describe(self.layout)
         self.summary = summarize(formula, self.layout, self.space, self.counts, self.notes)
 
     @property
@@ -196,7 +202,7 @@ class Design(Summarized):
         if (channel := self.layout.channel) is None:
             return scores
         if not contrasts:
-            return scores.mean(axis=2, keepdims=True)
+            return channel_mean(scores, axis=2)
         by_level = scores[:, :, [self.space.info["ch_names"].index(n) for n in channel.levels]]
         differences = by_level[:, :, 1:] - by_level[:, :, :1]
         return differences.reshape(len(scores), -1, 1, *scores.shape[3:])
@@ -231,6 +237,22 @@ class Design(Summarized):
                 coefficients[part] = self.across_channels(own, contrasts=False)
                 coefficients[(*part, layout.channel)] = self.across_channels(own, contrasts=True)
         return coefficients
+
+    def _check_scales(self) -> None:
+        if self.layout.subjects is None:
+            return
+        means = self.coefficients[()]
+        spreads = np.median(np.ptp(means, axis=-1).reshape(len(means), -1), axis=1)
+        typical = np.median(spreads)
+        odd = (spreads > OTHER_UNITS * typical) | (
+            (spreads > 0) & (spreads < typical / OTHER_UNITS)
+        )
+        if typical > 0 and odd.any():
+            names = listing(np.array(self.layout.subjects)[odd])
+            raise ValueError(
+                f"The amplitudes of subject {names} are {spreads[odd][0] / typical:.0e} times "
+                "those of the others. Are they in other units?"
+            )
 
     def _amplitudes(self) -> np.ndarray:
         """For each channel, the largest mean among those of its type: the scale of rounding."""

@@ -10,7 +10,10 @@ import pandas as pd
 from .._checks import listing, suggestion
 from .recordings import Recording
 
-SUBJECT_NAME = re.compile(r"(subject|participant)([_ ]?id)?", re.IGNORECASE)
+SUBJECT_NAME = re.compile(
+    r"(sub|subj|subjects?|sbj|participants?|ppt?|pid)([_ .-]?(id|nr|no|num|number|code|name))?",
+    re.IGNORECASE,
+)
 
 
 def subject_columns(columns: Iterable[Any]) -> list[str]:
@@ -34,7 +37,11 @@ def join_table(
     """`rows` with the columns of `table`, and how they were matched. Nothing is cut to fit."""
     if not isinstance(table, pd.DataFrame):
         raise TypeError(f"metadata must be a DataFrame; got a {type(table).__name__}.")
+    if table.index.name is not None and table.index.name not in table:
+        table = table.reset_index()
     theirs = [subject] if subject in table else subject_columns(table)
+    if subject in rows and not theirs and on is None and len(table) < 2 * rows[subject].nunique():
+        table, theirs = _with_subjects(table, rows[subject]), [str(subject)]
     if subject in rows and theirs:
         table = table.rename(columns={theirs[0]: subject})
     by_subject = subject if subject in rows and subject in table else None
@@ -54,6 +61,21 @@ def join_table(
                 f"when joined {how}. Rename or remove one, or name the key with on=."
             )
     return rows.assign(**{str(name): added[name] for name in added}), how
+
+
+def _with_subjects(table: pd.DataFrame, subjects: pd.Series) -> pd.DataFrame:
+    """A table of subjects is never matched by order. Its names are sought under any heading."""
+    candidates = [table[name] for name in table]
+    if not isinstance(table.index, pd.RangeIndex):
+        candidates.append(table.index.to_series())
+    wanted = set(subjects.map(subject_key))
+    found = [each for each in candidates if wanted <= set(each.map(subject_key))]
+    if len(found) != 1:
+        raise ValueError(
+            f"metadata has {len(table)} rows, but no one column that names the subjects "
+            f"({listing(subjects.unique(), 3)}). Give it a column {subjects.name!r}."
+        )
+    return table.assign(**{str(subjects.name): found[0].to_numpy()})
 
 
 def _match_keys(

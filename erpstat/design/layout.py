@@ -10,7 +10,7 @@ import pandas as pd
 from .._checks import listing, suggestion
 from .first_level import FirstLevel, Part, part_name
 from .formula import Predictor, term_key
-from .observations import complete_rows, number_subjects
+from .observations import check_independent, complete_rows, number_subjects, tidy
 from .second_level import Stratum
 from .variables import Variable, make_variable
 
@@ -47,6 +47,7 @@ def lay_out(
     channels: list[str],
     *,
     reference: Mapping[str, Any],
+    assumed_independent: bool,
     drop_missing: bool,
     drop_incomplete: bool,
     notes: list[str],
@@ -57,7 +58,11 @@ def lay_out(
     across_channels = CHANNEL in predictors and CHANNEL.name not in table
     if across_channels:
         predictors.remove(CHANNEL)
-    values = pd.DataFrame({each.name: each.evaluate(table) for each in predictors}, table.index)
+    values = pd.DataFrame(
+        {each.name: tidy(each.evaluate(table)) for each in predictors}, table.index
+    )
+    if assumed_independent:
+        check_independent(table, values, notes)
     rows = np.flatnonzero(complete_rows(values, drop_missing, notes))
 
     while True:  # twice if subjects are dropped, which can change levels and centres

@@ -11,6 +11,8 @@ from .._checks import listing, suggestion
 from .joining import join_table, subject_columns
 from .recordings import Recording, Source
 
+FEWEST_GROUPS = 4
+
 
 def tabulate(
     sources: Sequence[Source],
@@ -60,6 +62,29 @@ def _find_subjects(
     return table, None
 
 
+def check_independent(table: pd.DataFrame, values: pd.DataFrame, notes: list[str]) -> None:
+    """Where no subjects were named or found, refuse rows that seem to come in groups."""
+    if subject_columns(table):  # one person's
+        return
+    cells = values.assign(all=0).groupby([*values, "all"], dropna=False, sort=False).ngroup()
+    for name in table.columns.difference(values.columns, sort=False):
+        labels = table[name].astype(str).fillna("")
+        if not FEWEST_GROUPS <= labels.nunique() <= len(table) / 2:
+            continue
+        nested = (
+            1 < cells.nunique() < labels.nunique() and cells.groupby(labels).nunique().max() == 1
+        )
+        if nested or str(name).lower() == "id":
+            raise ValueError(
+                f"Rows repeat within the column {name!r}, so they may not be independent. Pass "
+                f"subject={name!r} if it holds the subjects, or subject=False."
+            )
+    notes.append(
+        "No subjects were named, so the rows count as independent. That is right only if each is "
+        "another person, or all are one person's trials."
+    )
+
+
 def number_subjects(subjects: pd.Series) -> tuple[np.ndarray, list[str]]:
     """Each row's subject as a number, in an order that does not depend on that of the rows."""
     if subjects.isna().any():
@@ -74,6 +99,20 @@ def number_subjects(subjects: pd.Series) -> tuple[np.ndarray, list[str]]:
 def _natural(name: str) -> tuple[list[Any], str]:
     parts = re.split(r"(\d+)", name)
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], name
+
+
+def tidy(values: pd.Series) -> pd.Series:
+    """A predictor without stray spaces, with blanks as missing, and with numbers as numbers."""
+    if pd.api.types.is_timedelta64_dtype(values):
+        return values.dt.total_seconds()
+    if pd.api.types.is_numeric_dtype(values):
+        return values
+    cleaned = values.astype(object).map(lambda v: v.strip() or None if isinstance(v, str) else v)
+    cleaned = cleaned.astype(object).mask(cleaned.isin(["n/a", "N/A"]))
+    numbers = pd.to_numeric(cleaned, errors="coerce")
+    # Text that is all numbers, beside a gap, is a measurement that the gap turned into text.
+    was_numeric = numbers.count() == cleaned.count() < values.count()
+    return numbers if was_numeric else cleaned
 
 
 def complete_rows(values: pd.DataFrame, drop: bool, notes: list[str]) -> np.ndarray:

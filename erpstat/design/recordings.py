@@ -113,6 +113,10 @@ def _describe(
         names = [event_names.get(code, str(code)) for code in inst.events[:, 2]]
         own = inst.metadata
         counts, selection, drop_log = np.ones(len(inst), int), inst.selection, inst.drop_log
+    elif getattr(inst, "kind", "average") == "standard_error":
+        raise ValueError(
+            f'{label} holds a standard error ({inst.comment}). Keep those whose kind is "average".'
+        )
     else:
         names, own = [inst.comment], None
         counts, selection, drop_log = np.array([inst.nave or 1]), None, ()

@@ -25,7 +25,8 @@ class Stratum:
             raise ValueError(
                 f"{n_units} independent units are too few for {n_columns} between-subject "
                 f"coefficients ({', '.join(map(part_name, self.between))}): nothing is left to "
-                "estimate the error. If these are one person's trials, pass subject=False."
+                "estimate the error. A mapping's keys must be subjects, not conditions. If these "
+                "are one person's trials, pass subject=False."
             )
         check_estimable(self.between, self.first_rows)
         self.solver = solver(self.columns)

@@ -11,6 +11,7 @@ from .._checks import listing, suggestion
 from .recordings import Recording
 
 TIME_TOLERANCE = 1e-2  # in samples: a FIF file keeps the sampling rate in single precision
+CANCELLED = 1e-5  # an average this small beside its terms is the rounding of single precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +35,13 @@ class Space:
         if self.regions is None:
             return samples
         members = ([self.picked.index(name) for name in names] for names in self.regions.values())
-        return np.stack([samples[:, indices].mean(axis=1) for indices in members], axis=1)
+        return np.concatenate([channel_mean(samples[:, each], axis=1) for each in members], axis=1)
+
+
+def channel_mean(samples: np.ndarray, axis: int) -> np.ndarray:
+    """Exactly zero where an average reference has left only rounding, which can be systematic."""
+    mean = samples.mean(axis=axis, keepdims=True)
+    return mean * 0 if np.abs(mean).max() < CANCELLED * np.abs(samples).max() else mean
 
 
 def shared_space(
@@ -51,6 +58,8 @@ def shared_space(
     montage = max((recording.info for recording in recordings), key=lambda info: info["nchan"])
     montage = montage.copy()
     montage["bads"] = []
+    if montage["projs"]:  # they are applied on reading, and a result's Evoked must not do it again
+        montage = _holder(montage).apply_proj(verbose="error").info
     if regions is not None:
         if picks is not None:
             raise ValueError("Give picks or regions, not both: regions already name channels.")
@@ -75,14 +84,19 @@ def pick_names(info: mne.Info, picks: Any) -> list[str]:
         if isinstance(name, str) and name not in (*info["ch_names"], *types, "all", "data", "meg"):
             hint = suggestion(name, info["ch_names"])
             raise ValueError(f"There is no channel {str(name)!r}. {hint}")
-    holder = mne.EvokedArray(np.zeros((len(types), 1)), info, verbose="error")
     try:
-        return list(holder.pick("data" if picks is None else picks, verbose="error").ch_names)
+        return list(
+            _holder(info).pick("data" if picks is None else picks, verbose="error").ch_names
+        )
     except ValueError as error:
         if picks is None:
             kinds = listing(dict.fromkeys(types))
             raise ValueError(f"There are no data channels, only {kinds}; pass picks.") from error
         raise
+
+
+def _holder(info: mne.Info) -> mne.Evoked:
+    return mne.EvokedArray(np.zeros((info["nchan"], 1)), info, verbose="error")
 
 
 def _good_in_all(
@@ -96,6 +110,11 @@ def _good_in_all(
             if name not in present:
                 faults.setdefault(name, {})[f"absent in {recording.label}"] = None
             elif name in recording.info["bads"] and interpolate:
+                if recording.freqs is not None or not recording.info["dig"]:
+                    raise ValueError(
+                        f"Cannot interpolate {name} in {recording.label}: that needs voltages with "
+                        "a montage. Call set_montage, and interpolate before computing power."
+                    )
                 repaired[f"{name} in {recording.label}"] = None
             elif name in recording.info["bads"]:
                 faults.setdefault(name, {})[f"bad in {recording.label}"] = None
@@ -123,6 +142,8 @@ def averaged_info(info: mne.Info, members: Mapping[str, Sequence[str]]) -> mne.I
     types = []
     for region, names in members.items():
         own = sorted({type_of[name] for name in names})
+        if region in ("all", *own):
+            raise ValueError(f"MNE reserves the name {region!r}; call that region something else.")
         if not own:
             raise ValueError(f"The region {region!r} has no channel that is good in everyone.")
         if len(own) > 1:

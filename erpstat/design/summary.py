@@ -11,6 +11,7 @@ from .layout import Layout
 from .space import Space
 
 MOST_CELLS = 24
+MOST_LEVELS = 8
 
 
 def summarize(
@@ -40,6 +41,30 @@ def summarize(
         if body := [f"  {entry}" for entry in entries]:
             lines += [title, *body]
     return "\n".join(lines)
+
+
+def describe(layout: Layout) -> str:
+    """The variables, as a sentence for a methods paragraph."""
+    first_rows = np.unique(layout.units, return_index=True)[1]
+    phrases = []
+    for variable in layout.variables:
+        scope = (
+            ""
+            if layout.subjects is None
+            else "within-subject "
+            if variable.within
+            else "between-subject "
+        )
+        if variable.codes is None:
+            phrases.append(f"“{variable.name}” was a centred {scope}covariate")
+            continue
+        levels = list(variable.levels)
+        if not variable.within:
+            sizes = np.bincount(variable.codes[first_rows])
+            levels = [f"{level}, n = {size}" for level, size in zip(levels, sizes, strict=True)]
+        shown = "; ".join(levels) if len(levels) <= MOST_LEVELS else f"{len(levels)} levels"
+        phrases.append(f"“{variable.name}” was a {scope}factor ({shown})")
+    return f"In it, {' and '.join(phrases)}." if phrases else ""
 
 
 def _plural(count: int, noun: str) -> str:

@@ -7,11 +7,16 @@ import numpy as np
 
 from ..resampling.model import ReducedModel, project_off, sum_of_squares, unit_length
 from .first_level import cell_codes
+from .space import CANCELLED
 
 if TYPE_CHECKING:
     from .design import Design
 
 ROUNDING = 1e-12  # a share of the recorded amplitudes that is no longer signal
+
+
+class FlatTermError(ValueError):
+    """No point of a term varies."""
 
 
 @dataclass(eq=False)
@@ -36,6 +41,9 @@ class TermModel:
         self.n_hypothesis = k = self.span.stop - self.span.start
 
         coefficients = self.map_times(self.design.coefficients[self.within])
+        if self.time_map is not None:  # the mean of a baseline window, for one
+            typical = np.abs(self.design.coefficients[self.within]).max(axis=(0, 1, -1))[..., None]
+            coefficients *= np.abs(coefficients).max(axis=(0, 1)) > CANCELLED * typical
         self.shape = coefficients.shape[2:]
         self.coefficients = scores = coefficients.reshape(*coefficients.shape[:2], -1)
         n_scores = scores.shape[1]
@@ -63,7 +71,9 @@ class TermModel:
         above_rounding = (self.error_ss.reshape(len(floor), -1) > floor[:, None]).ravel()
         tested = above_rounding & (self.error_ss > ROUNDING * self.total_ss)
         if not tested.any():
-            raise ValueError(f"The term {self.name} cannot be tested: the data do not vary.")
+            averaged = self.design.layout.channel or self.design.space.regions
+            hint = " Under an average reference, the mean of all channels is zero." * bool(averaged)
+            raise FlatTermError(f"The term {self.name} cannot be tested: its data are flat.{hint}")
         return tested
 
     def reduced(self, points: np.ndarray | None = None) -> ReducedModel:

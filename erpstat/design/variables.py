@@ -50,7 +50,7 @@ class Variable:
 def factor(name: str, levels: Sequence[Any], codes: np.ndarray, within: bool) -> Variable:
     # Centred indicators span what sum coding spans, and estimate level minus reference.
     level_coding = np.eye(len(levels))[:, 1:] - 1 / len(levels)
-    labels = tuple(f"{level:g}" if isinstance(level, float) else str(level) for level in levels)
+    labels = tuple(f"{level:.15g}" if isinstance(level, float) else str(level) for level in levels)
     return Variable(name, within, labels, level_coding, level_coding[codes], codes)
 
 
@@ -69,7 +69,10 @@ def make_variable(
     name = predictor.name
     codes, found = pd.factorize(values.to_numpy(dtype=object))
     if len(found) < 2:
-        raise ValueError(f"The term {name} cannot be estimated: its only value is {found[0]!r}.")
+        hint = " An average's condition is its comment." * (name == "condition")
+        raise ValueError(
+            f"The term {name} cannot be estimated: its only value is {found[0]!r}.{hint}"
+        )
     first_rows = np.unique(units, return_index=True)[1]
     within = bool((codes != codes[first_rows][units]).any())
     if not _is_factor(predictor, values, found, len(values) if within else len(first_rows)):

@@ -9,6 +9,7 @@ from .._keywords import Seed, Verbose, shares_keywords
 from ..adjustment.adaptive import AdaptiveAdjustment, default_n_factors
 from ..adjustment.fitted import PublishedAdjustment, batch_size
 from ..design.design import Design
+from ..design.space import time_windows
 from ..results import guarantees
 from ..results.result import Result
 from .adjusted import Calibrated, adjusted_points, calibrate, count_factors, spread_out
@@ -110,7 +111,7 @@ def afa(
     return analysis.result(
         "afa",
         guarantees.FDR,
-        PROCEDURES[estimator].format(count=count),
+        PROCEDURES[estimator].format(count=count) + _declared(design, windows),
         {
             "n_factors": n_factors,
             "signal_free": windows,
@@ -122,6 +123,16 @@ def afa(
         points=points.indices[in_family],
         statistic=spread_out(model, points.indices, z),
     )
+
+
+def _declared(design: Design, windows: Any) -> str:
+    spans = (
+        [design.times[span] * 1e3 for span in time_windows(design.times, windows, "")]
+        if windows
+        else []
+    )
+    where = " and ".join(f"{span[0]:.0f} to {span[-1]:.0f} ms" for span in spans)
+    return where and f" The samples from {where} were declared free of signal, and not tested."
 
 
 def _combine(

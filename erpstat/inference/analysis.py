@@ -131,6 +131,9 @@ class Analysis:
             "exact": bool(found and found.exact),
             "procedure": procedure,
             "design": dict(self.model.design.settings),
+            "variables": self.model.design.description,
+            "n_units": len(self.model.residuals),
+            "design_notes": list(self.model.design.notes),
             "version": __version__,
         }
 

@@ -1,5 +1,6 @@
 """Every term of a design at once."""
 
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
@@ -10,7 +11,8 @@ import pandas as pd
 from .._checks import check_option
 from .._keywords import Seed, draw_seed
 from ..design.design import Design
-from ..design.formula import find_term
+from ..design.formula import find_term, term_key
+from ..design.term import FlatTermError
 from ..results.result import Result
 from .afa import afa
 from .analysis import check_design
@@ -25,9 +27,17 @@ class Anova(dict[str, Any]):
         except ValueError as error:
             raise KeyError(str(error)) from None
 
+    def __contains__(self, term: object) -> bool:
+        return any(term_key(str(term)) == term_key(name) for name in self)
+
+    def get(self, term: str, default: Any = None) -> Any:
+        return self[term] if term in self else default  # noqa: SIM401
+
     @property
     def intervals(self) -> pd.DataFrame:
         """All terms' intervals in one table."""
+        if not all(isinstance(result, Result) for result in self.values()):
+            raise AttributeError("This method marks no intervals; see each term's own result.")
         tables = {term: result.intervals for term, result in self.items()}
         return pd.concat(tables, names=["term", None]).reset_index("term").reset_index(drop=True)
 
@@ -67,7 +77,14 @@ def anova(
     if not callable(method):
         raise TypeError(f"method must be a function, such as erpstat.afa; got {method!r}.")
     seed = draw_seed(rng)
-    results = Anova({term: method(design, term, rng=seed, **options) for term in design.terms})
+    results = Anova()
+    for term in design.terms:
+        try:
+            results[term] = method(design, term, rng=seed, **options)
+        except FlatTermError as error:
+            if not results and term == design.terms[-1]:
+                raise
+            warnings.warn(f"{error} It is left out.", RuntimeWarning, stacklevel=2)
     if across_terms is None:
         return results
     return Anova({term: _share_alpha(result, len(results)) for term, result in results.items()})
@@ -77,6 +94,15 @@ def _share_alpha(result: Any, n_terms: int) -> Any:
     def scaled(pvalues: Any) -> Any:
         return np.minimum(pvalues * n_terms, 1)
 
+    if not isinstance(result, Result) and not hasattr(result, "pvalue"):
+        raise TypeError(f"across_terms corrects p-values, and {type(result).__name__} has none.")
+    if 0 < result.settings["n_arrangements"] * result.settings["alpha"] < n_terms:
+        warnings.warn(
+            f"alpha is out of reach: {result.settings['n_arrangements']} arrangements are too few "
+            f"for a correction across {n_terms} terms.",
+            RuntimeWarning,
+            stacklevel=4,
+        )
     procedure = f"{result.settings['procedure']} P-values were then multiplied by {n_terms} terms."
     settings = result.settings | {"across_terms": "bonferroni", "procedure": procedure}
     if not isinstance(result, Result):

@@ -7,10 +7,12 @@ LEAST_VARIANCE = 1e-3  # of t squared; smooth data can make two neighbours all b
 
 
 def first_change(curve: np.ndarray) -> int:
-    """The first sample after the earlier of the two strongest changes."""
+    """The first sample after the earlier of the two strongest changes, and never past the peak."""
     first, _ = _best_split(curve)
     (before, gain_before), (_, gain_after) = _best_split(curve[:first]), _best_split(curve[first:])
-    return before if gain_before > gain_after else first
+    change = before if gain_before > gain_after else first
+    # A change after the peak is the effect's end, so its start lies in what came before.
+    return change if change <= curve.argmax() else first_change(curve[:change])
 
 
 def _best_split(curve: np.ndarray) -> tuple[int, float]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 ALL = "all"
+CERTAIN = 0.2  # of alpha
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,8 +98,9 @@ def onset(
     """Estimate when a term's effect begins, as a change point in its statistic.
 
     The estimate is the earlier of two binary-segmentation change points in the mean and variance
-    of t squared or F, taking the largest over channels at each time. The epoch must start before
-    the effect does. `n_permutations` is also the number of bootstrap samples.
+    of t squared or F, taking the largest over channels at each time. It is never after a sample
+    that the maximum statistic marks at a fifth of `alpha`. The epoch must start before the effect.
+    `n_permutations` is also the number of bootstrap samples.
 
     Parameters
     ----------
@@ -144,10 +146,17 @@ def onset(
     comparison = pd.DataFrame.from_dict(pairs, "index", columns=["difference", "low", "high", "p"])
     procedure = (
         "Where the maximum statistic detected an effect, its onset was estimated as the earlier of "
-        "two change points in the mean and variance of the statistic, with a bootstrap interval."
+        "two change points in the mean and variance of the statistic, and no later than the "
+        "first clearly significant sample. Intervals are from the bootstrap."
     )
     return Onset(
-        table, comparison, curves, design.times, analysis.settings("onset", procedure, {"by": by})
+        table,
+        comparison,
+        curves,
+        design.times,
+        analysis.settings(
+            "onset", procedure, {"by": by, "statistic": "t²" if model.df[0] == 1 else "F"}
+        ),
     )
 
 
@@ -162,9 +171,17 @@ def _estimate(
     pvalue = float(found.pvalues_of_extremes(curve.max(), tolerance=1e-4))
     if pvalue > analysis.alpha:
         return pvalue, curve, np.full(analysis.n_permutations, np.nan)
+    # The effect has begun by the first sample that is significant beyond doubt.
+    certain = found.pvalues_of_extremes(curve, tolerance=1e-4) <= analysis.alpha * CERTAIN
+    latest = certain.argmax() if certain.any() else len(curve)
+    if latest < SHORTEST:
+        raise ValueError(
+            f"The effect is under way at the start of the epoch ({times[0] * 1e3:.0f} ms), so its "
+            "onset cannot be found. Start the epoch earlier."
+        )
     engine = replace(analysis.engine, seed=analysis.engine.seed + 1 + stream)
     drawn = engine.run(partial(_changes, curves=curves), Bootstrap(null.model, groups)).extremes
-    return pvalue, curve, times[[first_change(curve), *drawn]]
+    return pvalue, curve, times[np.minimum([first_change(curve), *drawn], latest)]
 
 
 def _curves(model: ReducedModel, n_times: int, tail: int) -> np.ndarray:

@@ -26,7 +26,7 @@ def window_test(
     term: str | None = None,
     *,
     windows: Any = None,
-    n_bins: int = 10,
+    n_bins: int | None = None,
     correction: str = "max",
     null: str = "resampled",
     assume_sphericity: bool = False,
@@ -50,7 +50,7 @@ def window_test(
     windows
         (start, end) pairs in seconds, both ends included. They may share an end, but no more.
     n_bins
-        Without `windows`, the number of equal bins that the epoch is cut into.
+        Without `windows`, the number of equal bins that the epoch is cut into. By default 10.
     correction
         Across windows and channels: "max" for the step-down maximum statistic, or one of
         `pointwise`'s.
@@ -85,11 +85,10 @@ def window_test(
     statistic = np.append(analysis.statistic, 0)[segments.ravel()]
     limits = [[float(design.times[span][end]) for end in (0, -1)] for span in spans]
     analysis.model = samples  # the effect is shown sample by sample
-    return analysis.result(
+    result = analysis.result(
         "window_test",
         guarantees.WINDOW_FWER if guarantee == guarantees.POINTWISE_FWER else guarantee,
-        f"Mean amplitudes in {len(spans)} time windows were tested, and the {null} p-values were "
-        f"corrected across windows and channels by {name}.",
+        _procedure(limits, windows is None, null, name if len(table) > 1 else None),
         {
             "windows": limits,
             "correction": correction,
@@ -102,10 +101,20 @@ def window_test(
         windows=table,
         segments=segments,
     )
+    size = np.append(model.correlation**2, 0)[segments]
+    return replace(result, effect=replace(result.effect, size=size))
 
 
-def _spans(times: np.ndarray, windows: Any, n_bins: int) -> list[slice]:
+def _procedure(limits: list[list[float]], equal: bool, null: str, correction: str | None) -> str:
+    spans = [f"{first * 1e3:.0f} to {last * 1e3:.0f} ms" for first, last in limits]
+    where = f"in {len(spans)} equal bins" if equal else f"from {', and from '.join(spans)}"
+    corrected = f", and corrected across windows and channels by {correction}" if correction else ""
+    return f"Mean amplitudes {where} were tested with {null} p-values{corrected}."
+
+
+def _spans(times: np.ndarray, windows: Any, n_bins: int | None) -> list[slice]:
     if windows is None:
+        n_bins = min(10, len(times)) if n_bins is None else n_bins
         check_count("n_bins", n_bins, 1, len(times))
         return [slice(part[0], part[-1] + 1) for part in np.array_split(range(len(times)), n_bins)]
     spans = sorted(time_windows(times, windows, "windows"), key=lambda span: span.start)

@@ -138,7 +138,7 @@ def audit(
     named = (
         effect
         if isinstance(effect, Mapping)
-        else {"planted": _bump(model) if effect is None else effect}
+        else {"planted": _bump(model) * (options.get("tail") or 1) if effect is None else effect}
     )
     effects = {name: effect_array(model, each) for name, each in {"none": 0, **named}.items()}
     units = np.arange(len(model.residuals))

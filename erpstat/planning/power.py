@@ -54,9 +54,11 @@ class Power(Summarized):
 
     def __repr__(self) -> str:
         settings = self.settings
-        needed = f"needs about {self.n_needed} subjects"
+        sizes, units = self.table["n_subjects"], settings["units"]
+        bound = "at most" if self.n_needed == sizes.min() else "about"
+        needed = f"needs {bound} {self.n_needed} {units}"
         if self.n_needed is None:
-            needed = f"is not reached with {self.table['n_subjects'].max()} subjects"
+            needed = f"is not reached with {sizes.max()} {units}"
         table = self.table[["n_subjects", "power", "power_low", "power_high", "tdr"]]
         return (
             f"Power of {settings['method']} for {settings['term']} ({settings['effect']}), "
@@ -92,9 +94,10 @@ def power(
     effect
         The term's first contrast, in the data's units: an array over times or of the statistic's
         shape, or an Evoked. Give the smallest effect that matters. By default the pilot's own
-        estimate, shrunk by its sampling error, since noise alone would look like an effect.
+        estimate where `afa` marks it, shrunk by its sampling error.
     n_subjects
-        The total sizes to try. By default from 8 upwards until the power is high, or 256.
+        The total sizes to try. By default from 8 upwards until the power is high, or 256; more
+        for a large pilot. Where the rows are the units, these count rows.
     target
         The power for which `n_needed` is found.
     method
@@ -108,13 +111,14 @@ def power(
     """
     check_level("target", target)
     model, seed = model_of(design, term), draw_seed(rng)
-    values = _pilot_effect(model) if effect is None else effect_array(model, effect)
+    values = _pilot_effect(model, seed) if effect is None else effect_array(model, effect)
     if not values.any():
         raise ValueError(
-            "The effect is zero everywhere, so there is nothing to find. Pass effect=."
+            "The pilot shows no effect to plan for. Pass the smallest that matters as effect=."
         )
     fewest = 2 * len(model.basis) + 2
-    sizes = [size for size in SIZES if size >= fewest] or [fewest]
+    scale = int(np.clip(len(model.residuals) // 64, 1, MOST_SUBJECTS // SIZES[-1]))  # for trials
+    sizes = [size * scale for size in SIZES if size * scale >= fewest] or [fewest]
     if n_subjects is not None:
         sizes = sorted(set(np.ravel(n_subjects).tolist()))
     for size in sizes or [0]:
@@ -130,15 +134,19 @@ def power(
             break
     table = pd.DataFrame(rows)
     source = "the pilot's effect, shrunk" if effect is None else "the given effect"
-    settings = simulation.settings(seed) | {"effect": source, "target": target}
+    settings = simulation.settings(seed) | {
+        "effect": source,
+        "target": target,
+        "units": "subjects" if design.subject else "independent rows",
+    }
     return Power(table, _size_needed(table, target), settings)
 
 
-def _pilot_effect(model: TermModel) -> np.ndarray:
-    """Zero within two standard errors, and beyond them with the noise's share taken out."""
+def _pilot_effect(model: TermModel, seed: int) -> np.ndarray:
+    """The estimate where it is significant, with the noise's share taken out."""
     estimate, error = (each[0] for each in contrast_estimates(model))
     shrunk = np.sign(estimate) * np.sqrt(np.maximum(estimate**2 - error**2, 0))
-    return np.where(np.abs(estimate) > 2 * error, shrunk, 0)
+    return shrunk * afa(model.design, model.name, rng=seed, verbose=False).mask
 
 
 def _like_the_pilot(model: TermModel, size: int) -> np.ndarray:

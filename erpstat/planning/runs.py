@@ -89,6 +89,8 @@ def _score(found: Any, truth: np.ndarray) -> dict[str, Any]:
             truth = np.isin(found.segments, found.segments[truth]) & found.tested
         n_true, n_false = (mask & truth).sum(), (mask & ~truth).sum()
         share = n_true / max(truth.sum(), 1)
+    elif not hasattr(found, "pvalue"):
+        raise TypeError(f"method must be a test, and this one gives a {type(found).__name__}.")
     else:  # a detection test, which speaks of the whole epoch
         detected, guarantee = found.pvalue <= found.settings["alpha"], guarantees.CLUSTER_FWER
         n_true, n_false = int(detected and truth.any()), int(detected and not truth.any())

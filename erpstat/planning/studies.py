@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from .._checks import listing
 from ..design.design import Design
 from ..design.first_level import cell_codes
 from ..design.nulls import trial_part
+from ..design.space import time_window
 from ..design.term import TermModel
 from ..resampling.model import project_off
 
@@ -23,9 +25,9 @@ N_PROBES = 128
 
 def effect_array(model: TermModel, effect: Any) -> np.ndarray:
     """A user's effect in the shape of the statistic."""
-    values = np.asarray(effect.data if hasattr(effect, "ch_names") else effect, dtype=float)
-    if hasattr(effect, "ch_names") and set(model.design.ch_names) <= set(effect.ch_names):
-        values = values[[effect.ch_names.index(name) for name in model.design.ch_names]]
+    values = (
+        _aligned(model.design, effect) if hasattr(effect, "ch_names") else np.asarray(effect, float)
+    )
     try:
         values = np.broadcast_to(values, model.shape)
     except ValueError:
@@ -41,6 +43,15 @@ def effect_array(model: TermModel, effect: Any) -> np.ndarray:
             "finite values in the data's units: volts for EEG."
         )
     return values
+
+
+def _aligned(design: Design, evoked: Any) -> np.ndarray:
+    if absent := [name for name in design.ch_names if name not in evoked.ch_names]:
+        raise ValueError(f"effect has no channel {listing(absent)}.")
+    own = time_window(
+        evoked.times, design.times[0], design.times[-1], ("the design's start", "the design's end")
+    )
+    return evoked.data[[evoked.ch_names.index(name) for name in design.ch_names]][..., own]
 
 
 @dataclass(eq=False)

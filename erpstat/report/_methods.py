@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from ..inference.detect import PROCEDURES, Detection
+from ..inference.onset import Onset
 from ..results import guarantees
 from ..results.result import Result
 from ._literature import with_years, works_cited
@@ -18,6 +20,9 @@ METHODS = {
     "guthrie_buchwald": "the run-length criterion of Guthrie and Buchwald (1991)",
     "leapp": "latent effect adjustment after primary projection (Sun et al., 2012)",
     "max_statistic": "the maximum statistic (Blair and Karniski, 1993)",
+    "onset": "estimating the onset of the effect",
+    **dict.fromkeys(PROCEDURES, "a detection test"),
+    "smooth_effect": "B-spline regression",
     "pointwise": "mass univariate analysis",
     "sva": "surrogate variable analysis (Leek and Storey, 2008)",
     "tfce": "threshold-free cluster enhancement (Smith and Nichols, 2009)",
@@ -37,22 +42,22 @@ SCHEMES = {
     "al., 2014)",
     "trials": "permutations of the trials within each subject",
 }
-REPAIRS = {
-    ("bads", "interpolate"): "Any bad channels were interpolated.",
-    ("missing", "drop"): "Any rows that lacked a predictor were left out.",
-    ("incomplete", "drop"): "Any subjects who lacked a cell were left out.",
-}
+EXCLUSION = re.compile("left out|Interpolated")
 SIDES = {0: "two-sided", 1: "one-sided (positive)", -1: "one-sided (negative)"}
 
 
-def as_list(results: Any) -> list[Any]:
-    """One result, a sequence of them or a mapping to them, as a list."""
+def as_list(results: Any, unmarked: bool = False) -> list[Any]:
+    """One result, a sequence of them or a mapping to them, as a list.
+
+    `unmarked` admits those of `detect` and `onset`, which have a procedure and no intervals.
+    """
     items = results.values() if isinstance(results, Mapping) else results
     found = list(items) if isinstance(results, Mapping | list | tuple) else [results]
-    if not found or not all(isinstance(each, Result) or is_decoding(each) for each in found):
+    known = (Result, Detection, Onset) if unmarked else (Result,)
+    if not found or not all(isinstance(each, known) or is_decoding(each) for each in found):
         raise TypeError(
             "results must be a Result or what decode returns, or a list or mapping of those; "
-            f"got {type(results).__name__} of {[type(each).__name__ for each in found]}."
+            f"got {', '.join(type(each).__name__ for each in found) or 'nothing'}."
         )
     return found
 
@@ -70,7 +75,7 @@ def methods_paragraph(results: Any) -> str:
     results
         A result, or a list or mapping of them. Saved results serve as well as new ones.
     """
-    found = as_list(results)
+    found = as_list(results, unmarked=True)
     versions = _in_words(list(dict.fromkeys(each.settings["version"] for each in found)))
     sentences = [f"We used erpstat {versions}, which builds on MNE-Python (Gramfort et al., 2013)."]
     by_design: dict[str, list[Any]] = {}
@@ -101,8 +106,9 @@ def _in_words(names: Sequence[str]) -> str:
 
 def _extent(settings: Mapping[str, Any]) -> str:
     picks, regions = settings["picks"], settings.get("regions")
-    where = _in_words(picks) if len(picks) <= 6 else f"{len(picks)} channels"
-    if regions:
+    if not regions:
+        where = _in_words(picks) if len(picks) <= 6 else f"{len(picks)} channels"
+    else:
         means = [f"{name} ({', '.join(channels)})" for name, channels in regions.items()]
         where = f"the regional means {_in_words(means)}"
     return f"at {where} from {settings['tmin'] * 1e3:.0f} to {settings['tmax'] * 1e3:.0f} ms"
@@ -110,14 +116,14 @@ def _extent(settings: Mapping[str, Any]) -> str:
 
 def _design(result: Result) -> Iterator[str]:
     design = result.settings["design"]
-    size = re.search(r"^  (\d+) (subjects|independent rows)", result.design_summary, re.MULTILINE)
-    units = (
-        f"{size[1]} {'subjects' if design['subject'] else 'observations'}" if size else "the data"
-    )
-    signal = "amplitudes" if result.freqs is None else "time-frequency power"
+    units = f"{result.settings['n_units']} {'subjects' if design['subject'] else 'observations'}"
+    signal = "amplitudes" if getattr(result, "freqs", None) is None else "time-frequency power"
     model = "mean" if design["formula"].strip() == "1" else f"model “{design['formula']}”"
     yield f"The {model} was fitted to the {signal} of {units} {_extent(design)}."
-    yield from (words for (name, value), words in REPAIRS.items() if design[name] == value)
+    yield from filter(None, [result.settings["variables"]])
+    yield from (note for note in result.settings["design_notes"] if EXCLUSION.search(note))
+    if not design["subject"]:
+        yield "The observations were treated as independent."
     if result.settings["method"] == "decoder_inference":
         return
     if design["subject"]:
@@ -150,7 +156,9 @@ def _tests(results: list[Result]) -> Iterator[str]:
 
 def _term(result: Result) -> str:
     term = result.settings["term"]
-    return "the mean against zero" if term == "1" else f"“{term}”"
+    simple = isinstance(result, Result) and result.df[0] == 1
+    contrast = f" ({result.effect.direction})" if simple and ":" not in term else ""
+    return "the mean against zero" if term == "1" else f"“{term}”{contrast}"
 
 
 def _procedure(result: Result) -> str:
@@ -173,9 +181,11 @@ def _null(result: Result) -> str:
     return f"The null distribution came from {count} {source}, with the seed {settings['rng']}."
 
 
-def _level(result: Result) -> str:
+def _level(result: Result | Detection | Onset) -> str:
     settings = result.settings
     level = f"{settings['alpha']:g}"
+    if not isinstance(result, Result):
+        return f"The level was {level}."
     sides = f"Tests were {SIDES[settings['tail']]}, and " if result.df[0] == 1 else ""
     guarantee, _, details = result.guarantee.partition(" (")
     if guarantee in ERROR_RATES:

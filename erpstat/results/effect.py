@@ -22,7 +22,7 @@ class Effect:
     directions
         Each contrast in words, such as "deviant - standard".
     size
-        Partial eta squared at each point.
+        Partial eta squared at each point, or of its window in a window test.
     level
         The coverage of the bands.
     pointwise_critical

@@ -11,6 +11,7 @@ import pandas as pd
 
 from .. import viz
 from .._checks import check_option
+from .._units import display_unit
 from . import guarantees, tables, text
 from .effect import Effect
 
@@ -92,6 +93,10 @@ class Result:
     def claim(self) -> str:
         return guarantees.claim(self.guarantee, self.alpha)
 
+    def effect_unit(self, ch_type: str) -> tuple[float, str]:
+        scale, unit = display_unit(ch_type, power=self.freqs is not None)
+        return scale, unit + " per unit" * ("slope of " in self.effect.direction)
+
     @cached_property
     def intervals(self) -> pd.DataFrame:
         return tables.interval_table(self)
@@ -116,7 +121,8 @@ class Result:
             return mne.time_frequency.AverageTFRArray(
                 self.info.copy(), data, self.times.copy(), self.freqs.copy(), comment=what
             )
-        return mne.EvokedArray(data, self.info, tmin=self.times[0], comment=what, verbose="error")
+        evoked = mne.EvokedArray(data, self.info, comment=what, verbose="error")
+        return evoked.shift_time(self.times[0], relative=False)  # tmin= would round it to a sample
 
     def plot(
         self,

@@ -29,7 +29,9 @@ def interval_table(result: "Result") -> pd.DataFrame:
         begins[1:] |= np.diff(result.segments.ravel()[points]) != 0
     starts = np.flatnonzero(begins)
     lengths = np.diff(starts, append=len(points))
-    peaks = np.lexsort((-np.abs(statistic), np.cumsum(begins)))[starts]
+    peaks = np.lexsort(
+        (-np.abs(result.effect.contrasts[0].ravel()[points]), -np.abs(statistic), np.cumsum(begins))
+    )[starts]
 
     def mean(values: np.ndarray) -> np.ndarray:
         own = values.reshape(-1, result.mask.size)[:, points]

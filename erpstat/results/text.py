@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from .._checks import listing
-from .._units import display_unit
+from .guarantees import CLUSTER_FWER
 
 if TYPE_CHECKING:
     from .result import Result
@@ -22,6 +22,7 @@ def headline(result: "Result") -> list[str]:
         f"Guarantee at {result.alpha:g}: {result.guarantee}. {result.claim}",
         f"{result.mask.sum()} of {result.tested.sum()} points are significant, in {n_intervals} "
         f"interval{'s' * (n_intervals != 1)}.",
+        *result.settings["design_notes"],
         *result.notes,
     ]
 
@@ -32,7 +33,7 @@ def readable_intervals(result: "Result") -> pd.DataFrame:
     types = dict(zip(result.ch_names, result.info.get_channel_types(), strict=True))
     effects = []
     for channel, value in zip(table["channel"], table["mean_effect"], strict=True):
-        scale, unit = display_unit(types[channel], power=result.freqs is not None)
+        scale, unit = result.effect_unit(types[channel])
         effects.append(f"{value * scale:+.3g} {unit}")
     readable = table[[name for name in ("channel", "freq") if name in table]].assign(
         **{
@@ -48,7 +49,26 @@ def readable_intervals(result: "Result") -> pd.DataFrame:
     return readable.assign(contrast=table["contrast"]) if result.df[0] > 1 else readable
 
 
+def readable_clusters(clusters: pd.DataFrame) -> pd.DataFrame:
+    def channels(names: str) -> str:
+        return names if names.count(", ") < 4 else f"{names.count(', ') + 1} channels"
+
+    band = [name for name in ("fmin", "fmax") if name in clusters]
+    return clusters[["channels", *band]].assign(
+        channels=clusters["channels"].map(channels),
+        **{
+            "from (ms)": (clusters["tmin"] * 1e3).round().astype(int),
+            "to (ms)": (clusters["tmax"] * 1e3).round().astype(int),
+            "mass": clusters["mass"].map("{:.0f}".format),
+            "p": clusters["p"].map("{:.2g}".format),
+        },
+    )
+
+
 def _excerpt(result: "Result") -> tuple[pd.DataFrame, list[str]]:
+    if result.clusters is not None and result.guarantee == CLUSTER_FWER:
+        shown = readable_clusters(result.clusters.query("significant").head(MOST_ROWS))
+        return shown, ["These are significant clusters; result.intervals has their extent."]
     table = result.intervals
     weight = (table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()
     shown = readable_intervals(result).loc[weight.nlargest(MOST_ROWS).index].sort_index()

@@ -59,7 +59,7 @@ def plot_comparison(
     draw_effect(curve, first, channel, "pointwise")
     curve.axhline(0, color="0.6", linewidth=0.6, zorder=1)
     curve.set_title(style.label(name, 40))
-    add_legend(curve, [], outside=axes is None)
+    add_legend(curve, [], outside=False)
     for row, (_, result) in enumerate(named):
         spans = significant_spans(result, result.ch_names.index(name))
         bars.axhline(row, color="0.9", linewidth=0.6, zorder=0)

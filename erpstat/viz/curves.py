@@ -77,22 +77,26 @@ def _draw_channel(
             ax.set_ylabel(style.label(row[0].upper() + row[1:]))
         if not first and len(set(result.info.get_channel_types())) == 1:
             ax.set_ylabel("")
+        if len(milliseconds) == 1:
+            for curve in ax.lines:
+                curve.set_marker("o")
         ax.axhline(0, color="0.6", linewidth=0.6, zorder=1)
         style.time_axis(ax, result.times)
         spans = significant_spans(result, channel)
         for start, width in spans:
             ax.axvspan(start, start + width, zorder=0, **SHADING)
     axes = list(panels.values())
-    axes[0].set_title(style.label(result.ch_names[channel], 40))
+    axes[0].set_title(style.label(result.ch_names[channel], 26))
     axes[-1].set_xlabel(style.TIME_LABEL)
 
 
 def draw_effect(ax: Axes, result: "Result", channel: int, band: str | None) -> None:
     effect, milliseconds = result.effect, result.times * 1e3
-    scale, unit = style.display_unit(result.info.get_channel_types([channel])[0])
-    lines = (
-        _line_styles() if len(effect.directions) > 1 else iter([{"color": "0.1", "linewidth": 1.4}])
-    )
+    scale, unit = result.effect_unit(result.info.get_channel_types([channel])[0])
+    lines = _line_styles()
+    next(lines)  # the reference's, so that a contrast has the colour of its other level
+    if len(effect.directions) == 1:
+        lines = iter([{"color": "0.1", "linewidth": 1.4}])
     banded = band is not None and len(effect.directions) <= MOST_BANDS
     for index, (direction, line) in enumerate(zip(effect.directions, lines, strict=False)):
         curve = effect.contrasts[index, channel] * scale
@@ -100,22 +104,12 @@ def draw_effect(ax: Axes, result: "Result", channel: int, band: str | None) -> N
         if banded:
             critical = getattr(effect, f"{band}_critical")
             margin = critical * effect.standard_errors[index, channel] * scale
-            name = (
-                f"{100 * effect.level:g}% {band} band"
-                if index == len(effect.directions) - 1
-                else None
-            )
-            ax.fill_between(
-                milliseconds,
-                curve - margin,
-                curve + margin,
-                color=line["color"],
-                alpha=0.16,
-                linewidth=0,
-                label=name,
-            )
-    per_unit = " per unit" if "slope of " in effect.direction else ""
-    ax.set_ylabel(f"Effect ({unit}{per_unit})")
+            limits = curve - margin, curve + margin
+            ax.fill_between(milliseconds, *limits, color=line["color"], alpha=0.16, linewidth=0)
+    if banded:
+        name = f"{100 * effect.level:g}% {band} band"
+        ax.fill_between([], [], color="0.1", alpha=0.16, linewidth=0, label=name)
+    ax.set_ylabel(f"Effect ({unit})")
 
 
 def significant_spans(result: "Result", channel: int) -> list[tuple[float, float]]:

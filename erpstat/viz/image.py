@@ -66,7 +66,9 @@ def _draw(ax: Axes, result: "Result", rows: Any, ticks: list[str], limit: float)
     ax.add_collection(LineCollection(_outline(mask, edges), colors="0.1", linewidths=0.6))
     every = -(-len(ticks) // (MOST_TICKS if result.freqs is None else 8))
     ax.set_yticks(
-        range(0, len(ticks), every), [style.label(t, 24) for t in ticks[::every]], fontsize="small"
+        range(0, len(ticks), every),
+        [style.literal(t if len(t) <= 28 else f"{t[:27]}…") for t in ticks[::every]],
+        fontsize="small",
     )
     style.time_axis(ax, result.times)
     ax.set(xlabel=style.TIME_LABEL, ylabel="" if result.freqs is None else "Frequency (Hz)")

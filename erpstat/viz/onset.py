@@ -22,13 +22,18 @@ def plot_onset(onset: "Onset", *, axes: Any = None, show: bool = True) -> Figure
         zip(rows, onset.curves[first:], cycle(style.COLORS))
     ):
         when = f"{row.onset * 1e3:.0f} ms" if row.detected else "no effect"
-        ax.plot(onset.times * 1e3, curve, color=color, label=style.label(f"{row.Index}: {when}"))
+        ax.plot(
+            onset.times * 1e3,
+            curve,
+            color=color,
+            label=style.label(f"{row.Index}: {when}" if first else when),
+        )
         if row.detected:
             height = (1.05 + 0.05 * place) * onset.curves[first:].max()
             ax.plot([row.low * 1e3, row.high * 1e3], [height] * 2, color=color, linewidth=2.5)
             ax.vlines(row.onset * 1e3, 0, height, color=color, linestyle="--", linewidth=0.9)
     style.time_axis(ax, onset.times)
-    ax.set(xlabel=style.TIME_LABEL, ylabel="t² or F", ylim=(0, None))
+    ax.set(xlabel=style.TIME_LABEL, ylabel=onset.settings["statistic"], ylim=(0, None))
     ax.set_title(style.label(f"Onset of {onset.settings['term']}, with its interval", 60))
     add_legend(ax, [], outside=axes is None)
     return style.finish(figure, show)

@@ -7,6 +7,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from . import style
+from .curves import add_legend
 
 if TYPE_CHECKING:
     from ..planning.audit import Audit
@@ -54,7 +55,7 @@ def plot_audit(
 
 def plot_power(power: "Power", *, axes: Any = None, show: bool = True) -> Figure:
     """See `Power.plot`."""
-    figure, grid = style.panels(axes, 1, size=(5.5, 3.0))
+    figure, grid = style.panels(axes, 1, size=(7.0, 3.0))
     ax, table = grid.item(), power.table
     names = {"power": "Any true point is found", "tdr": "Share of true points found"}
     for (name, label), color in zip(names.items(), style.COLORS, strict=False):
@@ -63,9 +64,9 @@ def plot_power(power: "Power", *, axes: Any = None, show: bool = True) -> Figure
         ax.fill_between(table["n_subjects"], *limits, color=color, alpha=0.16, linewidth=0)
     ax.axhline(power.settings["target"], **GUIDE)
     if power.n_needed is not None:
-        ax.axvline(power.n_needed, **GUIDE, label=f"{power.n_needed} subjects needed")
-    ax.set(xlabel="Subjects", ylabel="Power", ylim=(0, 1.02))
+        ax.axvline(power.n_needed, **GUIDE, label=f"{power.n_needed} are enough")
+    ax.set(xlabel=power.settings["units"].capitalize(), ylabel="Power", ylim=(0, 1.02))
     ax.set_title(style.label(f"{power.settings['method']}: {power.settings['term']}", 50))
     ax.spines[["top", "right"]].set_visible(False)
-    ax.legend(frameon=False, fontsize="small")
+    add_legend(ax, [], outside=axes is None)
     return style.finish(figure, show)

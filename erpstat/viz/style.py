@@ -28,7 +28,7 @@ def literal(text: object) -> str:
 
 def label(text: object, width: int = 32) -> str:
     """Users' text, wrapped so that a long name cannot squeeze the panels."""
-    return literal(fill(str(text), width))
+    return literal(fill(str(text), width, break_long_words=False))
 
 
 def effect_name(result: "Result") -> str:

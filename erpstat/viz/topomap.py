@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ..results.result import Result
 
 MOST_MAPS = 5
+TRIVIAL = 0.1  # of the heaviest interval
 MARKER = {"marker": "o", "markerfacecolor": "w", "markeredgecolor": "k", "markersize": 4.5}
 
 
@@ -32,7 +33,7 @@ def plot_topomap(
         spans = time_windows(result.times, windows, "windows")
     figure, grid = style.panels(axes, len(groups), len(spans), size=(max(2.1, 4 / len(spans)), 2.1))
     for row, (kind, channels) in zip(grid, groups.items(), strict=True):
-        scale, unit = style.display_unit(kind, power=result.freqs is not None)
+        scale, unit = result.effect_unit(kind)
         means = np.array([_mean_effect(result, span)[channels] * scale for span in spans])
         limit = np.abs(means).max() or 1.0
         # MNE draws pairs of gradiometers as their root mean square.
@@ -45,14 +46,17 @@ def plot_topomap(
                 values,
                 mne.pick_info(result.info, channels),
                 axes=ax,
-                mask=marked.any(axis=1).mean(axis=1) >= 0.5,
+                mask=_by_place(result, channels, marked.any(axis=1).mean(axis=1) >= 0.5, kind),
                 mask_params=MARKER,
                 cmap=style.DIVERGING if signed else "Reds",
                 vlim=(-limit if signed else 0, limit),
                 show=False,
             )
             first, last = result.times[span][[0, -1]] * 1e3
-            when = f"{first:.0f} ms" if first == last else f"{first:.0f}–{last:.0f} ms"
+            when = f"{first:.0f} ms" if first == last else f"{first:.0f} to {last:.0f} ms"
+            if result.freqs is not None:
+                band = result.freqs[_involved(result, span)]
+                when += f"\n{' to '.join(dict.fromkeys(f'{f:.3g}' for f in band[[0, -1]]))} Hz"
             ax.set_title(when, fontsize="medium")
         bar = figure.colorbar(image, ax=list(row), shrink=0.75, aspect=14)
         bar.set_label(unit if result.df[0] == 1 else f"RMS of contrasts ({unit})")
@@ -72,12 +76,26 @@ def _check_positions(result: "Result") -> None:
         )
 
 
+def _by_place(result: "Result", channels: list[int], marked: np.ndarray, kind: str) -> np.ndarray:
+    """MNE draws one sensor for each whole pair of gradiometers."""
+    if kind != "grad":
+        return marked
+    pairs: dict[str, list[bool]] = {}
+    for channel, own in zip(channels, marked, strict=True):
+        pairs.setdefault(result.ch_names[channel][:-1], []).append(own)
+    return np.array([any(pair) for pair in pairs.values() if len(pair) == 2])
+
+
+def _involved(result: "Result", span: slice) -> np.ndarray:
+    significant = result.mask[..., span].any(axis=(0, 2))
+    return np.asarray(significant | ~significant.any())
+
+
 def _mean_effect(result: "Result", span: slice) -> np.ndarray:
     """By channel; for time-frequency data, over the frequencies that are significant then."""
     contrasts = result.effect.contrasts[..., span].mean(axis=-1)
     if result.freqs is not None:
-        involved = result.mask[..., span].any(axis=(0, 2))
-        contrasts = contrasts[..., involved | ~involved.any()].mean(axis=-1)
+        contrasts = contrasts[..., _involved(result, span)].mean(axis=-1)
     return contrasts[0] if len(contrasts) == 1 else np.sqrt(np.square(contrasts).mean(axis=0))
 
 
@@ -87,10 +105,9 @@ def _main_spans(result: "Result", count: int) -> list[slice]:
     if table.empty:
         peak = int(np.abs(result.statistic).argmax() % len(result.times))
         return [slice(peak, peak + 1)]
-    weights = (table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()
-    limits = result.times.searchsorted(
-        table[["tmin", "tmax"]].to_numpy()[np.argsort(-weights.to_numpy())]
-    )
+    weights = ((table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()).to_numpy()
+    order = np.argsort(-weights)[: np.count_nonzero(weights >= TRIVIAL * weights.max())]
+    limits = result.times.searchsorted(table[["tmin", "tmax"]].to_numpy()[order])
     taken = np.zeros(len(result.times), bool)
     spans: list[slice] = []
     for first, last in limits:

@@ -213,3 +213,56 @@ def test_trials_are_read_again_and_a_change_is_noticed(epochs):
     epochs.drop([0])
     with pytest.raises(RuntimeError, match="changed after the Design was made"):
         list(design.trials)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"formula": "condition * channel"},
+        {"formula": "condition", "regions": {"head": ["Fz", "Cz", "Pz", "C3"]}},
+    ],
+)
+def test_rounding_left_by_an_average_reference_is_no_effect(epochs, options):
+    referenced = epochs.set_eeg_reference().get_data().astype(np.float32) * np.float32(1e6)
+    design = Design(make_epochs(referenced, epochs.metadata), **options)
+    with pytest.raises(ValueError, match="flat. Under an average reference"):
+        erpstat.afa(design, "condition")
+    if len(design.terms) > 1:
+        with pytest.warns(RuntimeWarning, match="condition cannot be tested"):
+            assert list(erpstat.anova(design, rng=0)) == ["channel", "condition:channel"]
+
+
+def test_mean_of_the_baseline_is_flat(epochs):
+    corrected = epochs.apply_baseline((0, 0.1)).get_data().astype(np.float32) * np.float32(1e6)
+    design = Design(make_epochs(corrected, epochs.metadata), "condition")
+    result = erpstat.window_test(design, windows=[(0, 0.1), (0.15, 0.24)], rng=0)
+    assert result.windows.query("tmin == 0")["p"].tolist() == [1] * 4
+
+
+def test_standard_errors_and_other_units_are_refused(epochs):
+    subjects = averages(epochs)
+    subjects["s3"][0].data *= 1e6
+    with pytest.raises(ValueError, match="subject s3 .* other units"):
+        Design(subjects, "condition")
+    subjects["s3"].append(epochs.standard_error())
+    with pytest.raises(ValueError, match="subject s3 holds a standard error"):
+        Design(subjects, "condition")
+
+
+@pytest.mark.parametrize("system", ["ctf151", "neuromag"])
+def test_meg_sensors_have_neighbours_and_scalp_maps(system):
+    info = mne.channels.read_meg_canonical_info(system)
+    data = (smooth_noise((8, info["nchan"], 3), 0) + 9) * 1e-14
+    design = Design(mne.EpochsArray(data, info), "1")
+    result = erpstat.cluster_mass(design)
+    assert len(result.clusters) == len(set(design.ch_types))
+    assert result.plot_topomap().axes
+
+
+def test_evoked_of_a_result_is_not_projected_again_or_shifted(epochs, tmp_path):
+    epochs.set_eeg_reference(projection=True).decimate(4, offset=1, verbose="error")
+    result = erpstat.pointwise(Design(epochs, "condition", picks=["Fz", "Cz"]))
+    result.to_evoked().save(tmp_path / "effect-ave.fif")
+    (evoked,) = mne.read_evokeds(tmp_path / "effect-ave.fif")
+    np.testing.assert_allclose(evoked.data, result.effect.estimate, rtol=1e-5)
+    np.testing.assert_allclose(evoked.times, result.times, atol=1e-6)

@@ -186,3 +186,42 @@ def test_terms_are_found_in_any_order_or_else_named(epochs):
         erpstat.afa(design)
     with pytest.raises(ValueError, match="Did you mean 'group'"):
         erpstat.afa(design, "grup")
+
+
+@pytest.mark.parametrize(
+    "form",
+    [lambda t: t, lambda t: t.set_index("ID"), lambda t: t.set_index("ID").rename_axis(None)],
+)
+def test_table_of_subjects_is_never_matched_by_order(epochs, form):
+    subjects = {name: own.average() for name, own in by_subject(epochs).items()}
+    table = pd.DataFrame({"ID": list(subjects), "iq": np.arange(12) + 0.5})[::-1]
+    assert Design(subjects, "iq", metadata=form(table)).table["iq"].iloc[0] == 0.5
+    with pytest.raises(ValueError, match="no one column that names the subjects"):
+        Design(subjects, "iq", metadata=table[["iq"]])
+
+
+def test_subjects_under_another_name_are_not_pooled_in_silence(epochs):
+    def renamed(name):
+        return make_epochs(epochs.get_data(), epochs.metadata.rename(columns={"subject": name}))
+
+    assert Design(renamed("subj_nr"), "group").model().df == (1, 10)
+    for name, formula in (("Versuchsperson", "group"), ("ID", "condition")):
+        with pytest.raises(ValueError, match=f"subject='{name}'"):
+            Design(renamed(name), formula)
+    result = erpstat.pointwise(Design(renamed("Versuchsperson"), "condition"))
+    assert "the rows count as independent" in repr(result)
+
+
+def test_blanks_are_missing_and_spaces_make_no_level(epochs):
+    rt = np.random.default_rng(0).random(48)
+    untidy = with_columns(
+        epochs,
+        group=lambda t: t["group"].mask(t["subject"] == "s1", "old "),
+        rt=["n/a", *map(str, rt[1:])],
+        lag=pd.to_timedelta(rt, "s"),
+    )
+    assert Design(untidy, "group").model().df == (1, 10)
+    with pytest.raises(ValueError, match="rt is missing .* rows 0"):
+        Design(untidy, "rt")
+    for name in ("rt", "lag"):
+        assert f"{name}: covariate" in repr(Design(untidy, name, missing="drop"))

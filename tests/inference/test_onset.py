@@ -30,6 +30,14 @@ def test_change_point_is_the_earlier_of_two():
     assert first_change(curve) == 30
 
 
+def test_the_end_of_an_effect_is_never_its_onset():
+    rng = np.random.default_rng(0)
+    curve = np.repeat([6, 9, 3, 0], 30) + np.repeat([1, 1, 0.1, 0.01], 30) * rng.standard_normal(
+        120
+    )
+    assert first_change(curve) == pytest.approx(30, abs=1)
+
+
 @pytest.mark.parametrize("by", ["group", "task"])
 def test_onsets_are_compared_between_and_within_subjects(by):
     design = erpstat.Design(staggered(by), f"{by} * condition")
@@ -66,3 +74,8 @@ def test_no_onset_without_an_effect():
     ].isna().all() and found.comparison.isna().all(axis=None)
     with pytest.raises(ValueError, match="crossed with condition"):
         erpstat.onset(design, "condition", by="group")
+
+
+def test_an_effect_that_is_under_way_has_no_onset():
+    with pytest.raises(ValueError, match="under way at the start of the epoch"):
+        erpstat.onset(erpstat.Design(staggered("task"), "condition", tmin=0.5), rng=0)

@@ -21,6 +21,8 @@ def test_windows_are_tests_of_mean_amplitudes():
     np.testing.assert_allclose(rows["corrected_p"], 8 * expected.pvalue)
     np.testing.assert_allclose(result.intervals["mean_effect"], rows["mean_effect"])
     assert result.mask[:, 15:25].all() and not result.tested[:, 11:15].any()
+    np.testing.assert_allclose(result.intervals["effect_size"], rows["effect_size"])
+    assert "from 150 to 240 ms" in result.settings["procedure"]
     assert result.guarantee == "window-level FWER"
 
 

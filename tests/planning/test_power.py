@@ -22,9 +22,7 @@ def test_one_point_has_the_power_of_a_t_test():
     assert found.n_needed == pytest.approx(
         TTestPower().solve_power(0.5, alpha=0.05, power=0.8), abs=4
     )
-    assert (
-        f"{found.n_needed} subjects needed" in found.plot().axes[0].get_legend_handles_labels()[1]
-    )
+    assert f"{found.n_needed} are enough" in found.plot().axes[0].get_legend_handles_labels()[1]
 
 
 def test_groups_keep_their_proportions():
@@ -43,3 +41,23 @@ def test_default_sizes_stop_once_the_power_is_high():
     )
     assert found.table["power"].iloc[-1] >= 0.95 > found.table["power"].iloc[:-1].max()
     assert 8 <= found.n_needed <= 24
+
+
+def test_a_pilot_without_an_effect_plans_nothing():
+    with pytest.raises(ValueError, match="no effect to plan for"):
+        erpstat.power(erpstat.Design(paired_study(effect=0), "condition"), rng=0)
+
+
+def test_an_evoked_is_matched_by_channel_and_time():
+    epochs = paired_study()
+    design, evoked = (
+        erpstat.Design(epochs, "condition", picks=["Pz", "Fz"], tmin=0.1),
+        epochs.average(),
+    )
+    found, expected = (
+        erpstat.power(design, effect=effect, n_subjects=40, n_runs=5, **PARAMETRIC)
+        for effect in (evoked, evoked.data[[2, 0], 10:])
+    )
+    assert found.table.equals(expected.table) and "at most 40 subjects" in repr(found)
+    with pytest.raises(ValueError, match="no channel Fz"):
+        erpstat.power(design, effect=evoked.drop_channels("Fz"))

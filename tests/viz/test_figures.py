@@ -52,8 +52,10 @@ def test_image_fades_what_is_not_significant(result):
 
 
 def test_topomaps_are_of_the_intervals_or_of_given_windows(result):
-    assert "150–240 ms" in texts(result.plot_topomap())
-    assert {"0–100 ms", "200–300 ms"} <= set(texts(result.plot_topomap([(0, 0.1), (0.2, 0.3)])))
+    assert "150 to 240 ms" in texts(result.plot_topomap())
+    assert {"0 to 100 ms", "200 to 300 ms"} <= set(
+        texts(result.plot_topomap([(0, 0.1), (0.2, 0.3)]))
+    )
 
 
 @pytest.mark.parametrize("name", ["plot", "plot_image", "plot_topomap"])
