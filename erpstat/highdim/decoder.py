@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from .._checks import check_memory
+from .._keywords import Seed, Verbose
 from ..design.design import Design
 from ..design.term import TermModel
-from ..inference.analysis import Analysis, Seed, Verbose, model_of
+from ..inference.analysis import Analysis, model_of
 from ..results import guarantees
 from ..results.result import Result
 from .base import check_width
@@ -134,6 +135,8 @@ def _unit_rows(model: TermModel) -> _Rows:
 
 def _trial_rows(model: TermModel) -> _Rows:
     design, first_level = model.design, model.design.layout.first_level
+    if not design.trials:
+        raise ValueError('This simulated study has no trials to decode. Pass noise="relabel".')
     shape = (len(design.table), *model.shape)
     remedy = "Use picks, regions, tmin and tmax, or decimate."
     check_memory(3 * 8 * prod(shape), "Decoding these trials", remedy)
