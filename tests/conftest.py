@@ -17,6 +17,11 @@ settings.load_profile("quick")
 mne.set_log_level("warning")
 
 
+def pytest_collection_modifyitems(items):
+    # erpstat takes NumPy arrays alone, and scikit-learn would skip these checks anyway.
+    items[:] = [item for item in items if "check_array_api" not in item.name]
+
+
 def require(folder, reason):
     if folder is None or not folder.is_dir():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)

@@ -23,7 +23,7 @@ def require_data_for(code, request):
         request.getfixturevalue("data_dir")
 
 
-@pytest.mark.parametrize("page", filter(examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch, request):
     require_data_for(examples(page), request)
     monkeypatch.chdir(tmp_path)

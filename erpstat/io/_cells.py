@@ -80,7 +80,7 @@ def _read_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
             filled = [
                 name
                 for name in book.sheet_names
-                if _holds_table(book.parse(name, header=None, nrows=40))
+                if _holds_table(pd.read_excel(book, name, header=None, nrows=40))
             ]
             if len(filled) > 1:
                 raise ValueError(
@@ -89,7 +89,7 @@ def _read_sheet(path: Path, sheet: str | None) -> pd.DataFrame:
             sheet = (filled or book.sheet_names)[0]
         elif sheet not in book.sheet_names:
             raise ValueError(f"There is no sheet {sheet!r}. {suggestion(sheet, book.sheet_names)}")
-        return book.parse(sheet, header=None, dtype=object, keep_default_na=False)
+        return pd.read_excel(book, sheet, header=None, dtype=object, keep_default_na=False)
 
 
 def _holds_table(cells: pd.DataFrame) -> bool:

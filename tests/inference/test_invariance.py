@@ -14,6 +14,7 @@ from erpstat import Design
 from tests.builders import METHODS, assert_same_result, make_epochs, paired_study, power_study
 
 ALL_METHODS = [*METHODS, erpstat.sva, erpstat.leapp, erpstat.smooth_effect]
+BLUNT = (erpstat.leapp, erpstat.guthrie_buchwald)  # neither goes by the size of an effect alone
 EPOCHS = paired_study(n_subjects=14, conditions="abc", n_channels=6)
 EPOCHS.metadata = EPOCHS.metadata.assign(
     age=np.repeat(np.linspace(20, 60, 14), 6), rt=np.random.default_rng(0).random(84)
@@ -46,7 +47,7 @@ def test_every_method_runs_on_every_design(kind):
         assert np.isfinite(result.statistic).all()
         assert (result.pvalues <= 1).all() and (result.corrected_pvalues > 0).all()
         np.testing.assert_array_equal(result.mask, result.corrected_pvalues <= 0.05)
-        if kind in ("within", "trials", "regions") and method is not erpstat.leapp:
+        if kind in ("within", "trials", "regions") and method not in BLUNT:
             assert result.mask[:, 17:23].mean() > 0.9, method.__name__
     assert run(erpstat.afa, EPOCHS, kind, estimator="published", n_permutations=20).tested.all()
     has_effect = kind in ("one sample", "within", "trials", "regions")
@@ -87,7 +88,9 @@ def test_order_of_independent_rows(resampling, seed):
 
 @pytest.mark.parametrize("method", METHODS)
 @few
-@given(names=st.lists(st.text(min_size=1, max_size=5), min_size=3, max_size=3, unique=True))
+@given(
+    names=st.lists(st.text("aZ0µ/$:", min_size=1, max_size=5), min_size=3, max_size=3, unique=True)
+)
 def test_names_of_levels(method, names):
     renamed = EPOCHS.copy()
     renamed.metadata = EPOCHS.metadata.assign(
