@@ -8,7 +8,7 @@ import erpstat
 from benchmarks import noises
 from benchmarks.common import cpu_seconds, print_table, recording, yardstick
 
-N_PILOTS = 10
+N_PILOTS = 50
 N_SUBJECTS = 40
 CASES = [("ar1", noises.ar1_noise, 3.5), ("factor", noises.factor_noise, 1.5)]
 

@@ -77,7 +77,7 @@ def jobs(size, folder):
         },
         "onset, 200 resamples": partial(erpstat.onset, n_permutations=200, **options),
         "audit, 3 runs": partial(erpstat.audit, n_runs=3, **options),
-        "power, 3 runs": partial(erpstat.power, n_runs=3, n_subjects=20, **options),
+        "power, 3 runs": partial(erpstat.power, n_runs=3, n_subjects=20, effect=1e-6, **options),
         "decoder_inference": partial(erpstat.decoder_inference, **options),
         "decode, 4 subjects, no test": lambda: erpstat.decode(one, n_permutations=0),
         "FADA, 4 subjects": lambda: fada.FADA().fit(X, y).predict(X),
@@ -109,6 +109,7 @@ def measured(job):
 def sizes():
     columns = []
     for size in SIZES:
+        print(f"Timing the {size} study", file=sys.stderr)
         with tempfile.TemporaryDirectory() as folder:
             columns.append({name: measured(job) for name, job in jobs(size, Path(folder)).items()})
     print_table(["Job", *SIZES], ([name, *(each[name] for each in columns)] for name in columns[0]))

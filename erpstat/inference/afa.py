@@ -34,7 +34,7 @@ PROCEDURES = {
     "published": (
         "Each point was tested by adaptive factor adjustment as published, with {count} factors. "
         "The whole procedure was repeated on every resample, and the pooled p-values were "
-        "corrected by Benjamini and Hochberg's procedure; error control rests on simulation."
+        "corrected by Benjamini and Hochberg's procedure."
     ),
 }
 
@@ -73,7 +73,8 @@ def afa(
         help to learn the noise, and are not tested.
     estimator
         "regression", or "published" for the estimator of the paper, calibrated in the same way.
-        That one uses exactly `n_factors` factors, by default the "auto" number.
+        That one uses exactly `n_factors` factors, by default the "auto" number. Beside a true
+        effect its FDR can exceed `alpha`, so it claims no guarantee.
     """
     check_option("estimator", estimator, PROCEDURES)
     if isinstance(n_factors, str):
@@ -110,7 +111,7 @@ def afa(
     windows = None if signal_free is None else np.reshape(signal_free, (-1, 2)).tolist()
     return analysis.result(
         "afa",
-        guarantees.FDR,
+        guarantees.FDR if estimator == "regression" else guarantees.NOTHING,
         PROCEDURES[estimator].format(count=count) + _declared(design, windows),
         {
             "n_factors": n_factors,

@@ -14,13 +14,13 @@ from ..design.nulls import trial_part
 from ..design.space import time_window
 from ..design.term import TermModel
 from ..resampling.model import project_off
+from .gaussian import GaussianNoise
 
 NOISES = ("gaussian", "wild", "flip", "relabel")
 Noise = str | Callable[[np.random.Generator], np.ndarray]
 
 GOLDEN = (1 + 5**0.5) / 2
 FEWEST_FOR_OWN_COVARIANCE = 4
-N_PROBES = 128
 
 
 def effect_array(model: TermModel, effect: Any) -> np.ndarray:
@@ -89,46 +89,16 @@ class StudyMaker:
         )
 
     def _gaussian(self, units: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Random mixtures of a group's curves, which have its covariance.
-
-        A few curves span too few dimensions, so that a method would find the noise more
-        predictable than it is. A share of the mixture is therefore shifted in time.
-        """
         scores = np.empty((len(units), *self.errors.shape[1:]))
-        share = self._shifted_share
-        for group in np.unique(self.groups):
-            own, new = self.errors[self.groups == group], self.groups[units] == group
-            plain, moved = _mixtures(own, new.sum(), rng), self._shifted(own, new.sum(), rng)
-            scores[new] = np.sqrt(1 - share) * plain + np.sqrt(share) * moved
+        for group, noise in self._group_noises.items():
+            own = self.groups[units] == group
+            scores[own] = noise.draw(own.sum(), rng)
         return scores
 
-    def _shifted(self, curves: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-        deviations = np.sqrt(np.square(curves).mean(axis=0))
-        n_times = self.model.shape[-1]
-        mixtures = _mixtures(curves / np.where(deviations > 0, deviations, 1), count, rng)
-        # Reflected at the ends, so that the curves stay continuous.
-        places = (rng.integers(2 * n_times, size=(count, 1, 1)) + np.arange(n_times)) % (
-            2 * n_times
-        )
-        places = np.minimum(places, 2 * n_times - 1 - places)
-        moved = np.take_along_axis(mixtures.reshape(count, -1, n_times), places, axis=2)
-        return moved.reshape(mixtures.shape) * deviations
-
     @cached_property
-    def _shifted_share(self) -> float:
-        """The share at which the squared correlations add up to their unbiased estimate."""
-        deviations = np.sqrt(np.square(self.errors).mean(axis=0))
-        curves = self.errors / np.where(deviations > 0, deviations, 1)
-        probes = self._shifted(curves, N_PROBES, np.random.default_rng(0)).reshape(N_PROBES, -1)
-        curves, df = curves.reshape(len(curves), -1), self.model.stratum.error_df
-        gram = curves @ curves.T
-        sample = np.square(gram).mean()
-        unbiased = (sample - np.diag(gram).mean() ** 2 / df) * df**2 / max((df - 1) * (df + 2), 1)
-        mixed = np.square(curves @ probes.T).mean()
-        moved = np.square(probes @ probes.T)[np.triu_indices(N_PROBES, 1)].mean()
-        shares = np.linspace(0, 1, 101)
-        totals = (1 - shares) ** 2 * sample + 2 * shares * (1 - shares) * mixed + shares**2 * moved
-        return float(shares[np.argmax(totals <= max(unbiased, totals.min()))])
+    def _group_noises(self) -> dict[int, GaussianNoise]:
+        n_times, groups = self.model.shape[-1], np.unique(self.groups)
+        return {each: GaussianNoise(self.errors[self.groups == each], n_times) for each in groups}
 
     @cached_property
     def _trials(self) -> np.ndarray:
@@ -162,7 +132,3 @@ def _weights(noise: str, count: int, rng: np.random.Generator) -> np.ndarray:
         return rng.choice([-1.0, 1.0], count)
     # Mammen's weights keep the errors' skew, which sign flips cannot survive.
     return np.where(rng.random(count) < GOLDEN / 5**0.5, 1 - GOLDEN, GOLDEN)
-
-
-def _mixtures(curves: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
-    return np.tensordot(rng.standard_normal((count, len(curves))) / len(curves) ** 0.5, curves, 1)

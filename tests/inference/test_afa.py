@@ -43,6 +43,8 @@ def test_adjusting_finds_what_bh_misses(method, options):
 
 
 def test_comparators_claim_nothing():
+    published = erpstat.afa(factor_study(), estimator="published", n_permutations=20)
+    assert published.guarantee == "nothing established"
     assert {method(factor_study()).guarantee for method in (erpstat.sva, erpstat.leapp)} == {
         "nothing established"
     }
