@@ -186,7 +186,7 @@ class Analysis:
             df=model.df,
             times=design.times.copy(),
             freqs=design.freqs,
-            info=design.info.copy(),
+            info=design.info,  # the design's own copy; another would cost as much as the tables
             effect=self._effect(),
             waveforms=condition_means(model),
             guarantee=guarantee,
