@@ -175,8 +175,8 @@ def large():
         ("max_statistic", 10_000, 100_000),
         ("cluster_mass", 10_000, 30_000),
         ("cluster_depth", 10_000, 20_000),
-        ("tfce", 500, 3000),
-        ("afa", 1000, 4000),
+        ("tfce", 10_000, 3000),
+        ("afa", 10_000, 4000),
     ]
     print_table(
         ["Method", "Resamples", "Time (s)", "Memory (MB)", "Gain from two cores"],

@@ -3,6 +3,7 @@
 from functools import partial
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from .._checks import check_memory
 from .._keywords import Seed, Verbose, shares_keywords
@@ -50,11 +51,13 @@ def cluster_depth(
     found = analysis.resample(partial(_tally, rule=rule), analysis.null())
     maxima = found.extremes.reshape(-1, 2, rule.n_times)
     runs = rule.runs(model.correlation)
-    corrected = np.ones(model.tested.size)
-    heads, tails = _DepthTest(found, maxima[:, 0]), _DepthTest(found, maxima[:, 1])
-    for start, stop in runs:
-        bars = rule.bars[start:stop]
-        corrected[start:stop] = np.maximum(heads.pvalues(bars), tails.pvalues(bars[::-1])[::-1])
+    # Deeper than any run, all is zero.
+    depth = max(np.count_nonzero(maxima.any(axis=(0, 1))), np.diff(runs).max(initial=1))
+    passes = Parallel(n_jobs, prefer="threads")(
+        delayed(_one_pass)(found, maxima[:, end, :depth], rule.bars, runs, step)
+        for end, step in enumerate((1, -1))
+    )
+    corrected = np.maximum(*passes)
     labels, _ = rule.clusters(model.correlation, model.df)
     procedure = (
         f"Each point in a run of {threshold_in_words(analysis, rule.threshold)} was tested by its "
@@ -78,6 +81,16 @@ def _tally(model: ReducedModel, rule: ClusterRule) -> Tally:
     return Tally(count_pointwise(batch, rule.bars, rule.tail), maxima)
 
 
+def _one_pass(
+    null: NullDistribution, maxima: np.ndarray, bars: np.ndarray, runs: np.ndarray, step: int
+) -> np.ndarray:
+    """Each point's p-value by its depth from the head of its run, or with step -1 the tail."""
+    test, pvalues = _DepthTest(null, maxima), np.ones(len(bars))
+    for start, stop in runs:
+        pvalues[start:stop] = test.pvalues(bars[start:stop][::step])[::step]
+    return pvalues
+
+
 class _DepthTest:
     """Troendle's step-down over depths, on ranks, since each depth has a distribution of its own.
 
@@ -88,10 +101,10 @@ class _DepthTest:
     def __init__(self, null: NullDistribution, maxima: np.ndarray) -> None:
         self.null = null
         self.maxima = np.ascontiguousarray(maxima.T)
-        self.ordered = np.sort(self.maxima, axis=1)
-        self.ranks = np.full(self.maxima.shape, len(maxima), np.int32)
-        for depth in range(np.count_nonzero(self.maxima.any(axis=1))):
-            self.ranks[depth] -= self.ordered[depth].searchsorted(self.maxima[depth]) + 1
+        self.ranks = np.empty(self.maxima.shape, np.int32)
+        for ranks, values in zip(self.ranks, self.maxima, strict=True):
+            order = values.argsort()
+            ranks[order] = len(values) - 1 - values[order].searchsorted(values[order])
         self.best_beyond = np.minimum.accumulate(self.ranks[::-1], axis=0)[::-1]
 
     def pvalues(self, bars: np.ndarray) -> np.ndarray:
