@@ -13,7 +13,7 @@ from ..results import guarantees
 from ..results.result import Result
 from .analysis import Analysis, model_of
 
-BATCH = 512  # arrangements at once; the points are cut instead
+BATCH = 1024  # arrangements at once; the points are cut instead
 
 
 @shares_keywords

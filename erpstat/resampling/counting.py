@@ -7,8 +7,7 @@ from numba import njit
 @njit(cache=True, nogil=True, inline="always")
 def directed(value: np.floating, tail: int) -> np.floating:
     """How far one signed value lies in the direction that is tested."""
-    up, down = np.float32(1 if tail >= 0 else -1), np.float32(1 if tail > 0 else -1)
-    return max(up * value, down * value)  # no branch, so that loops over it vectorise
+    return abs(value) if tail == 0 else value if tail == 1 else -value
 
 
 @njit(cache=True, nogil=True, fastmath=True)
