@@ -29,6 +29,12 @@ def check_count(name: str, value: object, minimum: int = 1, maximum: int | None 
         raise ValueError(f"{name} must be a whole number {bounds}; got {value!r}.")
 
 
+def check_method(method: object) -> None:
+    """Refuse what cannot be called as a test."""
+    if not callable(method):
+        raise TypeError(f"method must be a function, such as erpstat.afa; got {method!r}.")
+
+
 def check_memory(n_bytes: float, job: str, remedy: str) -> None:
     """Refuse, before anything is allocated, a job that cannot fit in this machine's memory."""
     limit = psutil.virtual_memory().total

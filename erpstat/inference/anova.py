@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .._checks import check_option
+from .._checks import check_method, check_option
 from .._keywords import Seed, draw_seed
 from ..design.design import Design
 from ..design.formula import find_term, term_key
@@ -74,8 +74,7 @@ def anova(
     """
     check_design(design)
     check_option("across_terms", across_terms, (None, "bonferroni"))
-    if not callable(method):
-        raise TypeError(f"method must be a function, such as erpstat.afa; got {method!r}.")
+    check_method(method)
     seed = draw_seed(rng)
     results = Anova()
     for term in design.terms:

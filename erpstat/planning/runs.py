@@ -10,7 +10,7 @@ from joblib import Parallel, delayed
 from scipy import special
 from tqdm import tqdm
 
-from .._checks import check_count
+from .._checks import check_count, check_method
 from .._keywords import Verbose, shows_progress
 from .._version import __version__
 from ..resampling.engine import PROGRESS_DELAY
@@ -35,8 +35,7 @@ class Simulation:
 
     def __post_init__(self) -> None:
         check_count("n_runs", self.n_runs, 2, MAX_RUNS)
-        if not callable(self.method):
-            raise TypeError(f"method must be a function, such as erpstat.afa; got {self.method!r}.")
+        check_method(self.method)
 
     def settings(self, seed: int) -> dict[str, Any]:
         method = getattr(self.method, "func", self.method)  # of a partial

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from .._checks import listing
+from ..viz.channels import interval_weights
 from .guarantees import CLUSTER_FWER
 
 if TYPE_CHECKING:
@@ -37,9 +38,9 @@ def readable_intervals(result: "Result") -> pd.DataFrame:
         effects.append(f"{value * scale:+.3g} {unit}")
     readable = table[[name for name in ("channel", "freq") if name in table]].assign(
         **{
-            "from (ms)": (table["tmin"] * 1e3).round().astype(int),
-            "to (ms)": (table["tmax"] * 1e3).round().astype(int),
-            "peak (ms)": (table["peak_time"] * 1e3).round().astype(int),
+            "from (ms)": _milliseconds(table["tmin"]),
+            "to (ms)": _milliseconds(table["tmax"]),
+            "peak (ms)": _milliseconds(table["peak_time"]),
             f"peak {result.statistic_name}": table["peak_statistic"].map("{:.2f}".format),
             "mean effect": effects,
             "partial η²": table["effect_size"].map("{:.2f}".format),
@@ -57,12 +58,16 @@ def readable_clusters(clusters: pd.DataFrame) -> pd.DataFrame:
     return clusters[["channels", *band]].assign(
         channels=clusters["channels"].map(channels),
         **{
-            "from (ms)": (clusters["tmin"] * 1e3).round().astype(int),
-            "to (ms)": (clusters["tmax"] * 1e3).round().astype(int),
+            "from (ms)": _milliseconds(clusters["tmin"]),
+            "to (ms)": _milliseconds(clusters["tmax"]),
             "mass": clusters["mass"].map("{:.0f}".format),
             "p": clusters["p"].map("{:.2g}".format),
         },
     )
+
+
+def _milliseconds(seconds: pd.Series) -> pd.Series:
+    return (seconds * 1e3).round().astype(int)
 
 
 def _excerpt(result: "Result") -> tuple[pd.DataFrame, list[str]]:
@@ -70,8 +75,8 @@ def _excerpt(result: "Result") -> tuple[pd.DataFrame, list[str]]:
         shown = readable_clusters(result.clusters.query("significant").head(MOST_ROWS))
         return shown, ["These are significant clusters; result.intervals has their extent."]
     table = result.intervals
-    weight = (table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()
-    shown = readable_intervals(result).loc[weight.nlargest(MOST_ROWS).index].sort_index()
+    largest = interval_weights(table).nlargest(MOST_ROWS).index
+    shown = readable_intervals(result).loc[largest].sort_index()
     footer = f"These are the {MOST_ROWS} largest; result.intervals has them all."
     return shown, [footer] * (len(table) > MOST_ROWS)
 

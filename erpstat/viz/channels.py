@@ -1,8 +1,9 @@
-"""Which of a result's channels a figure shows."""
+"""Which of a result's channels and intervals are shown, where not all can be."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from ..design.space import pick_names
 
@@ -35,3 +36,8 @@ def channels_by_type(result: "Result", indices: list[int]) -> dict[str, list[int
     for index in indices:
         groups.setdefault(types[index], []).append(index)
     return groups
+
+
+def interval_weights(intervals: pd.DataFrame) -> pd.Series:
+    """Duration times peak. The microsecond keeps lone samples in the order of their peaks."""
+    return (intervals["tmax"] - intervals["tmin"] + 1e-6) * intervals["peak_statistic"].abs()

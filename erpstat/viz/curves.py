@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 MOST_COLUMNS = 4
 MOST_BANDS = 3  # more would hide each other
 MOST_LEGEND_ENTRIES = 16
-SHADING: dict[str, Any] = {"color": style.SIGNIFICANT, "alpha": 0.45, "linewidth": 0}
 
 
 def plot_curves(
@@ -34,7 +33,7 @@ def plot_curves(
     rows = ["conditions"] * (len(result.waveforms) > 1) + ["effect", *result.maps]
     count = None
     if axes is not None:
-        n_axes = np.size(np.array(axes, dtype=object))
+        n_axes = style.count_axes(axes)
         n_picked = 1 if picks is None else len(shown_channels(result, picks))
         rows = ["effect"] if n_axes == n_picked else rows
         count = max(n_axes // len(rows), 1)
@@ -84,7 +83,7 @@ def _draw_channel(
         style.time_axis(ax, result.times)
         spans = significant_spans(result, channel)
         for start, width in spans:
-            ax.axvspan(start, start + width, zorder=0, **SHADING)
+            ax.axvspan(start, start + width, zorder=0, **style.SHADING)
     axes = list(panels.values())
     axes[0].set_title(style.label(result.ch_names[channel], 26))
     axes[-1].set_xlabel(style.TIME_LABEL)
@@ -134,7 +133,7 @@ def _shading_key(result: "Result") -> Patch:
     name = f"{result.guarantee} ≤ {result.alpha:g}"
     if result.guarantee == "nothing established":
         name = "marked (no guarantee)"
-    return Patch(label=style.label(name), **SHADING)
+    return Patch(label=style.label(name), **style.SHADING)
 
 
 def add_legend(ax: Axes, extra: list[Any], outside: bool) -> None:

@@ -92,10 +92,9 @@ def _draw_curves(
         return []
     half = np.diff(positions[:2]).sum() / 2 or 0.5
     edges = np.flatnonzero(np.diff(support.any(0), prepend=False, append=False)).reshape(-1, 2)
-    shading: dict[str, Any] = {"color": style.SIGNIFICANT, "alpha": 0.45, "linewidth": 0}
     for start, stop in edges:
-        ax.axvspan(positions[start] - half, positions[stop - 1] + half, zorder=0, **shading)
-    return [Patch(label=key, **shading)]
+        ax.axvspan(positions[start] - half, positions[stop - 1] + half, zorder=0, **style.SHADING)
+    return [Patch(label=key, **style.SHADING)]
 
 
 def _lay_out(ax: Axes, estimator: Any, n_points: int) -> np.ndarray:

@@ -32,7 +32,7 @@ def plot_image(
             panels.append((kind if len(groups) > 1 else "", rows, [names[row] for row in rows]))
         height = np.clip(0.9 + 0.13 * max(map(len, groups.values())), 1.3, 5.0)
     else:
-        count = None if axes is None else np.size(np.array(axes, dtype=object))
+        count = None if axes is None else style.count_axes(axes)
         ticks = [f"{freq:.3g}" for freq in result.freqs]
         panels = [(names[row], row, ticks) for row in shown_channels(result, picks, count)]
         height = 2.4

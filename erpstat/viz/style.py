@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 # Okabe and Ito's palette, which readers with colour blindness can tell apart.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
-SIGNIFICANT = "#F0C75E"
+SHADING: dict[str, Any] = {"color": "#F0C75E", "alpha": 0.45, "linewidth": 0}
 DIVERGING = "RdBu_r"
 TIME_LABEL = "Time (ms)"
 
@@ -34,6 +34,10 @@ def label(text: object, width: int = 32) -> str:
 def effect_name(result: "Result") -> str:
     """The contrast in words, or the term where it has several."""
     return result.effect.direction if result.df[0] == 1 else result.term
+
+
+def count_axes(axes: Axes | Sequence[Axes] | np.ndarray) -> int:
+    return np.array(axes, dtype=object).size
 
 
 def panels(

@@ -10,7 +10,7 @@ from .._checks import listing
 from ..design.adjacency import has_position
 from ..design.space import time_windows
 from . import style
-from .channels import channels_by_type
+from .channels import channels_by_type, interval_weights
 
 if TYPE_CHECKING:
     from ..results.result import Result
@@ -27,7 +27,7 @@ def plot_topomap(
     _check_positions(result)
     groups = channels_by_type(result, list(range(len(result.ch_names))))
     if windows is None:
-        most = MOST_MAPS if axes is None else np.size(np.array(axes, dtype=object)) // len(groups)
+        most = MOST_MAPS if axes is None else style.count_axes(axes) // len(groups)
         spans = _main_spans(result, most)
     else:
         spans = time_windows(result.times, windows, "windows")
@@ -105,7 +105,7 @@ def _main_spans(result: "Result", count: int) -> list[slice]:
     if table.empty:
         peak = int(np.abs(result.statistic).argmax() % len(result.times))
         return [slice(peak, peak + 1)]
-    weights = ((table["tmax"] - table["tmin"] + 1e-6) * table["peak_statistic"].abs()).to_numpy()
+    weights = interval_weights(table).to_numpy()
     order = np.argsort(-weights)[: np.count_nonzero(weights >= TRIVIAL * weights.max())]
     limits = result.times.searchsorted(table[["tmin", "tmax"]].to_numpy()[order])
     taken = np.zeros(len(result.times), bool)
